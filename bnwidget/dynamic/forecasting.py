@@ -60,8 +60,10 @@ def given_class(dbn: TransferDBN, transfer: Transfer, own: Slice) -> dict[str, p
     if node not in own.transfers:
         node = own.transfers[0]
         step = dbn.network_.tables[node]
-    names = [name for name in own.network.nodes if name not in own.transfers]
-    found = chances(own.network, each_class(own, node), names)
+    # Groups, pictures and forecasts all ask for these, and they are dear in a wide table.
+    if (found := dbn._by_class.get((own.time, node))) is None:
+        names = [name for name in own.network.nodes if name not in own.transfers]
+        found = dbn._by_class[own.time, node] = chances(own.network, each_class(own, node), names)
     weights = pd.DataFrame(step, index=pd.Index(transfer.classes, name="class"))
     return {name: _mixed(weights, table) for name, table in found.items()}
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from bnwidget.data.labels import listing
 from bnwidget.data.table import CodedTable
 from bnwidget.data.variable import Variable
@@ -27,21 +25,26 @@ from bnwidget.dynamic.panel.unrolling import unrolled_panel
 from bnwidget.dynamic.results import Slice, Transfer
 from bnwidget.dynamic.unrolling import slice_records, transfer_records, unrolled
 from bnwidget.dynamic.waves import Waves
-from bnwidget.learn.knowledge import Constraints, Knowledge
-from bnwidget.learn.problem import Problem
+from bnwidget.families.choice import families_for
+from bnwidget.learn.knowledge import Constraints, Knowledge, constraints
+from bnwidget.learn.learner import Learner
 from bnwidget.network.network import Network
 
 
 def limits_of(table: CodedTable, knowledge: Knowledge) -> Constraints:
     """As BN-GS would take them. Knowledge that does not fit the table is refused."""
-    return Problem.of(table, knowledge, np.random.default_rng(0)).constraints
+    families = families_for(table)
+    return constraints(knowledge, table.variables, families.sizes, families.max_cells)
 
 
 class Found(NamedTuple):
+    """`searches` has the fit that directed each slice's arcs; the order by entropy has none."""
+
     network: Network
     slices: tuple[Slice, ...]
     transfers: tuple[Transfer, ...]
     notes: tuple[str, ...]
+    searches: tuple[Learner, ...]
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,11 @@ class Learning:
 
     def unpaired(self, waves: Waves) -> Found:
         """The transfer variables, and then each slice's arcs and tables."""
-        classes, transfers, slices, notes = self._slices(waves, self.fixed, changing=True)
+        classes, transfers, slices, notes, searches = self._slices(waves, self.fixed, changing=True)
         kept = tuple(zip(self.fixed, self.fixed, strict=True))
         slices[1:] = [replace(own, lagged=kept) for own in slices[1:]]
         network = unrolled(slices, transfers, classes, self.fixed)
-        return Found(network, tuple(slices), transfers, notes)
+        return Found(network, tuple(slices), transfers, notes, searches)
 
     def panel(self, waves: Waves, pairs: Pairs) -> Found:
         """The steps from the pairs. All rows, with a partner or not, then describe their slices."""
@@ -71,21 +74,22 @@ class Learning:
         notes = tuple(pairs.notes(waves, self.fixed, constants))
         steps, variables = learn_steps(pairs, constants, self.knowledge, self.monitor)
         waves = replace(waves, tables=tuple(rebinned(wave, variables) for wave in waves.tables))
-        classes, transfers, slices, more = self._slices(waves, constants, changing=False)
+        classes, transfers, slices, more, searches = self._slices(waves, constants, changing=False)
         slices[1:] = [replace(own, lagged=steps.lagged, within=steps.within) for own in slices[1:]]
         flows = zip(transfers[1:], observed_flows(classes, waves, pairs), strict=True)
         later = (replace(own, observed=tuple(map(tuple, flow.tolist()))) for own, flow in flows)
         network = unrolled_panel(slices, steps, pairs, self.fixed, self.monitor.rng)
-        return Found(network, tuple(slices), (transfers[0], *later), (*notes, *more))
+        searches = (searches[0], *[steps.search] * len(slices[1:]))
+        return Found(network, tuple(slices), (transfers[0], *later), (*notes, *more), searches)
 
     def _slices(
         self, waves: Waves, fixed: Sequence[str], changing: bool
-    ) -> tuple[Classes, tuple[Transfer, ...], list[Slice], tuple[str, ...]]:
+    ) -> tuple[Classes, tuple[Transfer, ...], list[Slice], tuple[str, ...], tuple[Learner, ...]]:
         first = waves.tables[0]
         knowledge = with_traits_first(self.knowledge, first.names, fixed)
         limits = limits_of(first, knowledge)
         classes = self._classes(waves, fixed)
-        parents = self._arcs(classes, knowledge, limits, fixed, changing)
+        parents, searches = self._arcs(classes, knowledge, limits, fixed, changing)
         parents = [{**own, **{n: (LEAVING, *own[n]) for n in classes.carried}} for own in parents]
         tabled = parents
         if self.structure == "search":
@@ -101,7 +105,7 @@ class Learning:
             ]
             left = max(len(set(own.arcs).difference(own.network.arcs)) for own in slices)
             notes += (f"Up to {left} of a slice's weakest arcs have no room in its tables.",)
-        return classes, transfers, slices, notes
+        return classes, transfers, slices, notes, searches
 
     def _classes(self, waves: Waves, fixed: Sequence[str]) -> Classes:
         variables = waves.tables[0].variables
@@ -126,14 +130,15 @@ class Learning:
         limits: Constraints,
         fixed: Sequence[str],
         changing: bool,
-    ) -> list[Parents]:
+    ) -> tuple[list[Parents], tuple[Learner, ...]]:
         if self.structure == "search":
-            return steady_arcs(classes, knowledge, limits, fixed, changing, self.monitor)
+            found, search = steady_arcs(classes, knowledge, limits, fixed, changing, self.monitor)
+            return found, (search,) * len(found)
         found = []
         for number, table in enumerate(classes.for_arcs, 1):
             found.append(entropy_arcs(table, limits, self.monitor.rng))
             self.monitor.step(f"arcs of slice {number} of {len(classes.for_arcs)}")
-        return found
+        return found, ()
 
     def _notes(self, classes: Classes, transfers: Sequence[Transfer]) -> Iterator[str]:
         if classes.note:

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bnwidget.arrays import Floats
-from bnwidget.data.labels import listing
-from bnwidget.data.skip_rules import gate_arcs
-from bnwidget.dynamic.fixed import with_traits_first
+from bnwidget.data.labels import Label, listing
 from bnwidget.dynamic.groups import Groups
-from bnwidget.dynamic.panel.steps import before
-from bnwidget.dynamic.results import NOT_DISTINCT, Slice
-from bnwidget.learn.knowledge import Knowledge, spelt_out
-from bnwidget.network.graph import Arc, cpdag
+from bnwidget.dynamic.results import NOT_DISTINCT, ArcChange, Slice
+from bnwidget.network.graph import Arc
 
 if TYPE_CHECKING:
     from bnwidget.dynamic.transfer_dbn import TransferDBN
@@ -104,14 +101,21 @@ def notices(dbn: TransferDBN, groups: Groups) -> list[str]:
     return found
 
 
-def undecided(dbn: TransferDBN, own: Slice) -> set[Arc]:
-    """A slice's arcs that could be turned without a change of fit, or a breach of any rule."""
-    past = [(before(source), target) for source, target in own.lagged]
-    variables, knowledge = dbn.preparation_.variables, dbn.knowledge or Knowledge()
-    names = [variable.name for variable in variables]
-    barred = spelt_out(with_traits_first(knowledge, names, dbn.fixed_), names).forbidden
-    ruled = {*gate_arcs(variables), *((str(a), str(b)) for a, b in knowledge.required)}
-    return set(cpdag([*past, *own.arcs]).reversible - ruled - {(str(b), str(a)) for a, b in barred})
+def decided_by_time(dbn: TransferDBN) -> dict[Label, frozenset[Arc]]:
+    """Each slice's decided arcs. One that has just vanished is as the slice before had it."""
+    decided = {time: dbn.decided(time) for time in dbn.times_}
+    return decided | {
+        after.time: decided[after.time] | decided[before.time].difference(after.arcs)
+        for before, after in pairwise(dbn.slices_)
+    }
+
+
+def spelt_changes(dbn: TransferDBN, arrow: str) -> list[tuple[ArcChange, str]]:
+    """Each change with its arc in words, which have the arrow only if its direction is decided."""
+    decided = decided_by_time(dbn) if dbn.changes_ else {}
+    return [
+        (c, f" {arrow if c.arc in decided[c.time] else '–'} ".join(c.arc)) for c in dbn.changes_
+    ]
 
 
 def group_table(dbn: TransferDBN) -> pd.DataFrame:
@@ -148,7 +152,7 @@ def change_lines(dbn: TransferDBN) -> list[str]:
     if dbn.id_ is not None:
         return _lagged_lines(dbn)
     lines = ["Arcs that change:" if dbn.changes_ else "No arc appears or vanishes."]
-    lines += [f"  {c.time}: {' -> '.join(c.arc)} {c.kind}" for c in dbn.changes_[:_MOST_CHANGES]]
+    lines += [f"  {c.time}: {arc} {c.kind}" for c, arc in spelt_changes(dbn, "->")[:_MOST_CHANGES]]
     if len(dbn.changes_) > _MOST_CHANGES:
         lines.append(f"  and {len(dbn.changes_) - _MOST_CHANGES} more, in changes_")
     return lines

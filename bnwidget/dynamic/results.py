@@ -143,6 +143,7 @@ class Dynamic(Result):
     notes: tuple[str, ...]
     id: str | None = None
     fixed: tuple[str, ...] = ()
+    resampled: tuple[tuple[Arc, ...], ...] | None = None  # each slice's decided arcs
 
     @property
     def times(self) -> tuple[Label, ...]:

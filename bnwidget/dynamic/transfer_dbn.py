@@ -1,7 +1,7 @@
 """A dynamic Bayesian network from a panel, or from unpaired slices (Wang, Wang and Xu 2010)."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from time import perf_counter
 from typing import Any, ClassVar, Literal, Self
@@ -12,13 +12,12 @@ import pandas as pd
 from bnwidget import upward
 from bnwidget.checks import check_choice, check_positive, check_whole
 from bnwidget.data.labels import Label, listing
-from bnwidget.data.prepare.clusters import FEWEST_CLUSTERS, Cluster
-from bnwidget.data.prepare.columns import Column
-from bnwidget.data.prepare.preparation import Preparation, as_cases, checked_overrides, prepare
+from bnwidget.data.prepare.clusters import Cluster
+from bnwidget.data.prepare.preparation import Preparation, as_cases, checked_overrides
 from bnwidget.data.prepare.weights import Weights
 from bnwidget.data.table import CodedTable, named_columns
 from bnwidget.data.variable import Unknown
-from bnwidget.dynamic import forecasting, reading
+from bnwidget.dynamic import directions, forecasting, reading
 from bnwidget.dynamic.classes.sampler import StopRule
 from bnwidget.dynamic.classes.sizes import Criterion, Rules
 from bnwidget.dynamic.explanation import explanation
@@ -27,11 +26,14 @@ from bnwidget.dynamic.learning import Learning, limits_of
 from bnwidget.dynamic.monitor import Monitor, OnStep
 from bnwidget.dynamic.panel.people import followed
 from bnwidget.dynamic.panel.steps import rebinned
+from bnwidget.dynamic.preparation import prepare_answers
 from bnwidget.dynamic.results import ArcChange, Dynamic, Slice, Step, Transfer, arc_changes
 from bnwidget.dynamic.waves import Tables, Waves, one_table, ordered_times, slice_number, slice_rows
 from bnwidget.errors import DataError, SettingError, TooLargeError
 from bnwidget.learn.estimator import Estimator, FromResult, Rows
 from bnwidget.learn.knowledge import Knowledge
+from bnwidget.learn.learner import Learner
+from bnwidget.network.graph import Arc
 from bnwidget.progress import progress_bar
 
 MAX_VARIABLES = 300
@@ -88,6 +90,10 @@ class TransferDBN(Estimator[Dynamic]):
     starts: int = 3
     structure: Literal["search", "entropy"] = "search"
     fixed: Sequence[Hashable] = ()
+    _searches: tuple[Learner, ...] = field(default=(), init=False)
+    _by_class: dict[tuple[Label, str], dict[str, pd.DataFrame]] = field(
+        default_factory=dict, init=False
+    )
 
     time_ = FromResult[str]()
     times_ = FromResult[tuple[Label, ...]]()
@@ -163,6 +169,9 @@ class TransferDBN(Estimator[Dynamic]):
             id=pairs.id if pairs else None,
             fixed=fixed,
         )
+        self._by_class = {}
+        # Whoever stops a fit does not want to wait for resamples.
+        self._searches = () if monitor.stopped else found.searches
         return self._fitted(result, Rows(frame, rebinned(table, variables)))
 
     @property
@@ -179,22 +188,17 @@ class TransferDBN(Estimator[Dynamic]):
         cluster: Cluster,
     ) -> tuple[Preparation, CodedTable, Waves]:
         columns = named_columns(frame)
-        overrides = checked_overrides(self.columns, columns)
-        times, notes = ordered_times(columns[time], overrides.pop(time))
-        if person is not None and person is not False:
-            if not isinstance(person, Hashable) or str(person) not in overrides:
-                raise SettingError(
-                    f"id must name the column that holds each row's person, not {person!r}; "
-                    f"the columns besides the time are {listing(list(overrides), 40)}"
-                )
-            overrides[str(person)] = Column(role="left out")
-            if cluster is None and columns[str(person)].nunique() >= FEWEST_CLUSTERS:
-                cluster = str(person)
-        if cluster is None and self._discrete:
-            cluster = False
-        rows, answers = slice_rows(times, columns[time]), frame.drop(columns=[columns[time].name])
-        preparation = prepare(
-            answers, columns=overrides, weights=weights, cluster=cluster, discrete=self._discrete
+        override = checked_overrides(self.columns, columns)[time]
+        times, notes = ordered_times(columns[time], override)
+        rows = slice_rows(times, columns[time])
+        answers, preparation = prepare_answers(
+            frame,
+            time,
+            columns=self.columns,
+            weights=weights,
+            person=person,
+            cluster=cluster,
+            discrete=self._discrete,
         )
         table = preparation.encode(answers, weights=weights)
         if len(table.variables) > MAX_VARIABLES:
@@ -240,6 +244,16 @@ class TransferDBN(Estimator[Dynamic]):
     def slice(self, time: Label) -> Slice:
         """The slice at a time."""
         return self.slices_[slice_number(self.times_, time)]
+
+    def decided(self, time: Label) -> frozenset[Arc]:
+        """The arcs of a slice whose direction holds up under resampling, or follows from a rule.
+
+        The resamples are those of `BNGS.links`. They are made once, and saved. A partial fit and
+        `structure="entropy"` have none, so only rules decide their arcs.
+        """
+        number, resampled = slice_number(self.times_, time), self._resampled()
+        settled = directions.ruled(self).union(resampled[number] if resampled else ())
+        return frozenset(settled.intersection(self.slices_[number].arcs))
 
     def class_probabilities(
         self, rows: pd.DataFrame | None = None, *, time: Label = None, unknown: Unknown = "error"
@@ -350,6 +364,15 @@ class TransferDBN(Estimator[Dynamic]):
     def summary(self) -> str:
         """What was learned, what changed over time, and what was done to each column."""
         return reading.summary(self)
+
+    def _resampled(self) -> tuple[tuple[Arc, ...], ...] | None:
+        if self._searches:
+            self._keep(resampled=directions.resampled(self.slices_, self._searches, self.progress))
+            self._searches = ()
+        return self.result_.resampled
+
+    def _to_save(self, watched: bool) -> Dynamic:
+        return replace(super()._to_save(watched), resampled=self._resampled())
 
     def _transfer(self, own: Slice) -> Transfer:
         return next(t for t in self.transfers_ if t.name == own.transfers[-1])

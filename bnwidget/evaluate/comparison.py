@@ -22,7 +22,7 @@ from bnwidget.data.prepare.preparation import as_cases, prepare
 from bnwidget.data.prepare.weights import Weights, row_weights
 from bnwidget.errors import SettingError
 from bnwidget.evaluate.contestants import Learners, named_learners, shared_columns, timed_fit
-from bnwidget.evaluate.differences import Join, agreement, joins
+from bnwidget.evaluate.differences import Join, agreement, decided_joins, joins
 from bnwidget.evaluate.holdout import Exam, split
 from bnwidget.evaluate.metrics import check_network, shd
 from bnwidget.evaluate.truth import KL_SAMPLES, columns_for, scores_against
@@ -79,9 +79,12 @@ class Comparison:
         """Each learner's arcs, and whether the others have them.
 
         `agreement` is "shared" if all have the arc, "reversed" if all join the pair but some the
-        other way, and otherwise "differing". `compelled` is whether data can decide its direction.
+        other way, and otherwise "differing". `compelled` is whether every equivalent graph has it
+        this way, and `decided` whether that direction holds up in the fit's links.
         """
         graphs = {name: joins(fit.network_) for name, fit in self.fits.items()}
+
+        linked = {name: decided_joins(fit) for name, fit in self.fits.items()}
 
         def among_all(join: Join) -> str:
             found = {agreement(join, graph.get(frozenset(join.arc))) for graph in graphs.values()}
@@ -94,19 +97,27 @@ class Comparison:
             )
 
         rows = [
-            (name, *join.arc, among_all(join), join.compelled)
+            (
+                name,
+                *join.arc,
+                among_all(join),
+                join.compelled,
+                linked[name][frozenset(join.arc)].compelled,
+            )
             for name, graph in graphs.items()
             for join in sorted(graph.values())
         ]
-        return pd.DataFrame(rows, columns=["learner", "source", "target", "agreement", "compelled"])
+        columns = ["learner", "source", "target", "agreement", "compelled", "decided"]
+        return pd.DataFrame(rows, columns=columns)
 
     @cached_property
     def disputed(self) -> pd.DataFrame:
         """One row for each pair of nodes on which the learners differ, and one column a learner.
 
-        A cell is "a → b", or "a – b" if the data cannot decide the direction, or "no arc".
+        A cell is "a → b", or "a – b" if the fit's links leave the direction undecided, or "no arc".
+        A direction is disputed only where two fits decide it oppositely.
         """
-        graphs = {name: joins(fit.network_) for name, fit in self.fits.items()}
+        graphs = {name: decided_joins(fit) for name, fit in self.fits.items()}
         pairs = {
             tuple(sorted(pair))
             for ours, theirs in permutations(graphs.values(), 2)
@@ -180,7 +191,7 @@ class Comparison:
     def _disputes(self) -> list[str]:
         if self.disputed.empty:
             return ["No arc is disputed."] * (len(self.fits) > 1)
-        lines = ['Disputed arcs, where "–" is one whose direction the data cannot decide:']
+        lines = ['Disputed arcs, where "–" is one whose direction the data do not decide:']
         for row in self.disputed[:_MOST_DISPUTED].to_dict("records"):
             lines.append("  " + "; ".join(f"{name}: {arc}" for name, arc in row.items()))
         more = len(self.disputed) - _MOST_DISPUTED

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
+from bnwidget.learn.learner import Learner
 from bnwidget.network.graph import Arc, cpdag
 from bnwidget.network.network import Network
 
@@ -12,7 +13,10 @@ Agreement = Literal["shared", "equivalent", "reversed", "differing"]
 
 
 class Join(NamedTuple):
-    """A graph's arc between two nodes. It is `compelled` if every equivalent graph has it."""
+    """A graph's arc between two nodes.
+
+    It is `compelled` if every equivalent graph has it; or, of a fit, if its link is decided.
+    """
 
     arc: Arc
     compelled: bool
@@ -26,6 +30,14 @@ def joins(graph: Graph) -> dict[frozenset[str], Join]:
     arcs = arcs_of(graph)
     directed = cpdag(arcs).directed
     return {frozenset(arc): Join(arc, arc in directed) for arc in arcs}
+
+
+def decided_joins(fit: Learner) -> dict[frozenset[str], Join]:
+    """A fit's arcs, with only those directions that hold up under resampling."""
+    own = (
+        Join((link.source, link.target), link.decided) for link in fit._links() if link.in_network
+    )
+    return {frozenset(join.arc): join for join in own}
 
 
 def mistake(ours: Join | None, true: Join | None) -> Mistake | None:

@@ -10,11 +10,12 @@ import pandas as pd
 
 from bnwidget.checks import check_choice
 from bnwidget.data.labels import Label, spelling
-from bnwidget.data.prepare.clusters import FEWEST_CLUSTERS, Cluster, given_cluster
+from bnwidget.data.prepare.clusters import Cluster, given_cluster
 from bnwidget.data.prepare.columns import Column
 from bnwidget.data.prepare.preparation import Preparation, as_cases, prepare
 from bnwidget.data.read.reading import read_table
 from bnwidget.data.table import named_columns
+from bnwidget.dynamic.preparation import prepare_answers
 from bnwidget.dynamic.waves import one_table, ordered_times
 from bnwidget.errors import SettingError
 
@@ -82,25 +83,17 @@ class Table:
     @cached_property
     def preparation(self) -> Preparation:
         """What a fit will do with each column but the time. It raises what that fit would."""
-        answers, columns, cluster = self.df, dict(self.columns), self.cluster
-        if self.time is not None:
-            answers = as_cases(answers, columns, self.weights)
-            self._times()
-            columns.pop(self.time, None)
-            answers = answers.drop(columns=[named_columns(answers)[self.time].name])
-            if isinstance(self.id, str):
-                columns[self.id] = Column(role="left out")
-                if cluster is None and named_columns(self.df)[self.id].nunique() >= FEWEST_CLUSTERS:
-                    cluster = (self.id,)
-            if cluster is None and self.discrete:
-                cluster = False
-        return prepare(
-            answers,
-            columns=columns,
-            weights=self.weights,
-            cluster=cluster,
-            discrete=self.discrete,
-        )
+        settings: dict[str, Any] = {
+            "columns": self.columns,
+            "weights": self.weights,
+            "cluster": self.cluster,
+            "discrete": self.discrete,
+        }
+        if self.time is None:
+            return prepare(self.df, **settings)
+        cases = as_cases(self.df, self.columns, self.weights)
+        self._times()
+        return prepare_answers(cases, self.time, person=self.id, **settings)[1]
 
     @property
     def nodes(self) -> list[str]:

@@ -116,7 +116,9 @@ class _Writer:
             settings = [
                 f"{field.name}={text}"
                 for field in fields(value)
-                if (text := self.literal(getattr(value, field.name))) != self.literal(field.default)
+                if field.init
+                and (text := self.literal(getattr(value, field.name)))
+                != self.literal(field.default)
             ]
             return _enclosed(f"bn.{type(value).__name__}(", settings, ")")
         if isinstance(value, slice):

@@ -1,7 +1,9 @@
 // Two graphs' differences as marks on their arcs. Python's rulings say what differs.
 import { arcKey, type Box } from "../shared/graph/geometry";
 import type { ArcMark, ArcStyle } from "../shared/graph/marks";
-import type { History, Ruling, Scene } from "./scene";
+import type { History, Scene } from "./scene";
+
+type Against = "truth" | "peer";
 
 interface Link {
   source: string;
@@ -9,7 +11,8 @@ interface Link {
   /** The data cannot decide its direction. */
   reversible: boolean;
   pair: number;
-  code: number;
+  /** Its join code in each ruling. The SHD goes by the graph alone, and a dispute by the links. */
+  codes: Record<Against, number>;
   /** What the fit's links say of it, once the learner has finished. */
   mark: ArcMark | undefined;
 }
@@ -43,15 +46,18 @@ export function snapshot(scene: Scene, of: History, step: number): Snapshot {
     const names = ends.map((end) => (scene.layout.boxes[end] as Box).name);
     const [source = "", target = ""] = code % 2 ? names : names.reverse();
     const mark = marks.get(arcKey(source, target));
-    arcs.set(pair, { source, target, reversible: code > 2, pair, code, mark });
+    const codes = { truth: code, peer: finished ? Number(of.decided?.[pair]) : code };
+    arcs.set(pair, { source, target, reversible: codes.peer > 2, pair, codes, mark });
   }
   return { of, iteration, arcs, keys: finished?.keys };
 }
 
-function grouped(scene: Scene, { kinds, table }: Ruling, ours: Snapshot, theirs: Snapshot) {
+function grouped(scene: Scene, against: Against, ours: Snapshot, theirs: Snapshot) {
+  const { kinds, table } = scene.rulings[against];
+  const code = ({ arcs }: Snapshot, pair: number) => arcs.get(pair)?.codes[against] ?? 0;
   const found = new Map(Object.keys(kinds).map((kind): [unknown, Link[]] => [kind, []]));
   for (const [pair, arc] of new Map([...theirs.arcs, ...ours.arcs])) {
-    found.get(table[ours.arcs.get(pair)?.code ?? 0]?.[theirs.arcs.get(pair)?.code ?? 0])?.push(arc);
+    found.get(table[code(ours, pair)]?.[code(theirs, pair)])?.push(arc);
   }
   return Object.entries(kinds).map(([kind, { label, note, ...mark }]): Group => {
     const arcs = found.get(kind) ?? [];
@@ -66,7 +72,7 @@ function grouped(scene: Scene, { kinds, table }: Ruling, ours: Snapshot, theirs:
 
 /** The arcs of `ours`: shared with `theirs`, turned there, or its own. */
 export const beside = (scene: Scene, ours: Snapshot, theirs: Snapshot) =>
-  grouped(scene, scene.rulings.peer, ours, theirs);
+  grouped(scene, "peer", ours, theirs);
 
 /** The arcs of both graphs. A reversed arc points as it does in the first. */
 export const overlaid = (scene: Scene, first: Snapshot, second: Snapshot) => [
@@ -82,7 +88,7 @@ export const disputed = (scene: Scene, first: Snapshot, second: Snapshot) =>
 
 /** The right arcs, and the kinds of mistake that add up to the SHD. */
 export const againstTruth = (scene: Scene, ours: Snapshot, truth: Snapshot) =>
-  grouped(scene, scene.rulings.truth, ours, truth);
+  grouped(scene, "truth", ours, truth);
 
 /** The SHD at each iteration, or without a truth the number of arcs. */
 export function course(scene: Scene, of: History, truth: Snapshot | null): number[] {

@@ -1,6 +1,7 @@
 // The pairs of nodes on which the two graphs on show differ, in words.
 import { useState } from "preact/hooks";
 import { counted } from "../shared/format";
+import { arcName } from "../shared/graph/marks";
 import { disputed, type Snapshot } from "./differences";
 import type { Scene } from "./scene";
 import { Letter } from "./scores";
@@ -24,7 +25,7 @@ export function Disputes({ scene, graphs, truth, onSelect }: DisputesProps) {
     if (!arc) return <span class="muted">no arc</span>;
     return (
       <button type="button" onClick={() => onSelect(arc.target)}>
-        {arc.source} {arc.reversible ? "–" : "→"} {arc.target}
+        {arcName({ ...arc, hollow: arc.reversible })}
       </button>
     );
   }

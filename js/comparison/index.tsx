@@ -33,13 +33,11 @@ const MODES: Record<Mode, string> = {
   overlay: "Overlay",
 };
 
-const UNDECIDED = {
-  source: "",
-  target: "",
-  dashed: true,
-  hollow: true,
-  note: "the data cannot decide",
-};
+// The legend of a graph that has no links: an early iteration, or the truth.
+const BARE_KEYS = [
+  { source: "", target: "", note: "direction fixed by the graph, not resampled" },
+  { source: "", target: "", dashed: true, hollow: true, note: "the data cannot decide" },
+];
 
 const PAUSE_MS = 500;
 // In less than this, a graph too wide for its half would be folded into a tower.
@@ -103,7 +101,7 @@ function ComparisonView() {
     );
   };
   const arcKeys = new Map(
-    graphs.flatMap((graph) => graph.keys ?? [UNDECIDED]).map((key) => [key.note, key]),
+    graphs.flatMap((graph) => graph.keys ?? BARE_KEYS).map((key) => [key.note, key]),
   );
   const keys = { ...player.keys, Escape: selected !== null && (() => setSelected(null)) };
 

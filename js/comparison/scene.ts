@@ -21,6 +21,8 @@ export interface History {
   phases?: string[];
   /** For each iteration, one digit a pair: its join code. Zeros at the end may be left off. */
   steps: string[];
+  /** A learner's last step again, with the directions that its links decide. */
+  decided?: string;
   /** How a learner's last graph is drawn. */
   result?: Marks;
 }

@@ -1,5 +1,5 @@
 // What the panel under the graph says about a node, an arc or the paths between two nodes.
-import type { ArcMark } from "../shared/graph/marks";
+import { type ArcMark, arcName } from "../shared/graph/marks";
 import { States } from "./cards";
 import type { FindingsState } from "./findings";
 import type { Node, Packed } from "./scene";
@@ -37,9 +37,7 @@ export function NodePanel({ node, wording, table, nodes, findings }: NodeProps) 
 export function ArcPanel({ arc }: { arc: ArcMark }) {
   return (
     <>
-      <h3>
-        {arc.source} → {arc.target}
-      </h3>
+      <h3>{arcName(arc)}</h3>
       <p>{arc.note}</p>
     </>
   );

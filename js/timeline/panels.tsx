@@ -1,5 +1,7 @@
 // Beside the graph: what changed, a class's profile, or a variable's trend.
+
 import { percent } from "../shared/format";
+import { arcName } from "../shared/graph/marks";
 import { useTrait } from "../shared/model";
 import { Answer, type DetailProps, Heading, Meter, shown } from "./parts";
 import { type Group, isLagged, type Scene, type Slice, type Trend } from "./scene";
@@ -118,7 +120,7 @@ export function Overview({ scene, time, onSelect }: OverviewProps) {
               {arc.badge}
             </b>
             <span>
-              {arc.source} → {arc.target} <span class="muted">{!isLagged(arc) && arc.note}</span>
+              {arcName(arc)} <span class="muted">{!isLagged(arc) && arc.note}</span>
             </span>
           </li>
         ))}

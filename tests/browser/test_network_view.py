@@ -88,7 +88,7 @@ def test_the_keyboard_reaches_nodes_and_arcs(show):
     expect(page.locator(".panel h3")).to_have_text("tub")
     for key in ["]", "Enter"]:
         page.keyboard.press(key)
-    expect(page.locator(".panel h3")).to_have_text("asia → tub")
+    expect(page.locator(".panel h3")).to_have_text("asia – tub")
     page.keyboard.press("Escape")
     expect(page.locator(".panel h3")).to_have_count(0)
 
@@ -129,7 +129,11 @@ def test_a_download_has_the_legend_and_beliefs_that_were_listed_beside_the_graph
     with page.expect_download() as svg:
         button(page, "SVG").click()
     words = set(ElementTree.parse(svg.value.path()).getroot().itertext())
-    assert {"Heart", "direction decided", f"{view.marginals()['TPR']['LOW']:.1%}"} <= words
+    assert {
+        "Heart",
+        "direction fixed by the graph",
+        f"{view.marginals()['TPR']['LOW']:.1%}",
+    } <= words
 
 
 def test_a_long_table_s_rows_can_be_picked_by_their_parents(show):

@@ -1,11 +1,13 @@
 import json
 from base64 import b64decode
+from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
 import pytest
 
 import bnwidget as bn
 from bnwidget.evaluate.differences import wrong_arcs
+from bnwidget.views.display import picture
 from bnwidget.views.figures.style import plain_text
 
 ASIA = bn.datasets.network("asia")
@@ -79,3 +81,20 @@ def test_one_learner_is_shown_beside_the_truth():
 def test_a_wrong_trait_is_refused(result, traits):
     with pytest.raises(bn.BNWidgetError):
         bn.ComparisonView(result, **traits)
+
+
+def test_a_direction_is_disputed_only_if_both_fits_links_decide_it():
+    df = ASIA.sample(600, random_state=0)[["bronc", "dysp"]]
+    ways = {"on": ("bronc", "dysp"), "back": ("dysp", "bronc")}
+    learners = {n: bn.BNGS(knowledge=bn.Knowledge(required=[arc])) for n, arc in ways.items()}
+    # A lone arc is never compelled by its graph: here the rules decide it.
+    opposed = bn.compare(df, learners=learners, folds=2)
+    assert opposed.disputed.to_numpy().tolist() == [["bronc → dysp", "dysp → bronc"]]
+    assert opposed.arcs[["compelled", "decided"]].to_numpy().tolist() == [[False, True]] * 2
+    assert picture(opposed).count("1 reversed") == 2
+
+    free = bn.BNGS(random_state=0).fit(df)
+    other = opposed.fits["on" if free.network_.arcs == (ways["back"],) else "back"]
+    unsure = replace(opposed, fits={"on": free, "back": other})
+    assert unsure.disputed.empty
+    assert "1 reversed" not in picture(unsure)

@@ -88,7 +88,8 @@ def test_a_direction_is_undecided_unless_the_past_or_knowledge_settles_it():
     knowing = quick(states=1, knowledge=bn.Knowledge(last=["c"])).fit(rows, "year")
     assert dashed(knowing, 0) == {frozenset("ab")}
     panel = quick(states=1).fit(followed(0)[["person", "year", "job", "pay"]], "year")
-    assert (dashed(panel, 0), dashed(panel, 1)) == ({frozenset(["job", "pay"])}, set())
+    assert panel.decided(2001) == {("job", "pay")}
+    assert not dashed(panel, 1)
 
 
 def test_traits_are_checked(dbn):

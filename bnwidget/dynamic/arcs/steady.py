@@ -35,7 +35,6 @@ from bnwidget.learn.bngs import BNGS
 from bnwidget.learn.history import Iteration
 from bnwidget.learn.knowledge import Constraints, Knowledge, spelt_out
 from bnwidget.network.graph import Arc
-from bnwidget.network.network import Network
 
 # In nats. Chance supplies a likelihood ratio of e^5 less than once in 150 times.
 ARC_COST, CHANGE_COST = 3.0, 5.0
@@ -51,7 +50,7 @@ def learned(
     monitor: Monitor,
     reported: bool = False,
     max_iter: int | None = None,
-) -> Network:
+) -> BNGS:
     """BN-GS. If it is `reported`, each of its iterations is a step of the fit."""
 
     def stops(iteration: Iteration) -> bool:
@@ -67,7 +66,7 @@ def learned(
     fit = learner.fit_coded(table, on_iteration=stops if reported else None)
     if fit.partial_ and not monitor.stopped:
         raise KeyboardInterrupt
-    return fit.network_
+    return fit
 
 
 def search(
@@ -76,7 +75,7 @@ def search(
     monitor: Monitor,
     fixed: Sequence[str] | None = None,
     rough: bool = False,
-) -> Parents:
+) -> BNGS:
     """BN-GS on a table whose time and classes may be parents of any variable.
 
     If the `fixed` traits are given, the classes are parents of all the other variables.
@@ -102,7 +101,7 @@ def search(
         max_parents=min(limit + len(given), MAX_PARENTS),
     )
     most = _ROUGH_ITERATIONS if rough and is_heavy(table) else None
-    return dict(learned(table, knowledge, monitor, max_iter=most).parents)
+    return learned(table, knowledge, monitor, max_iter=most)
 
 
 def steady_arcs(
@@ -112,8 +111,11 @@ def steady_arcs(
     fixed: Sequence[str],
     changing: bool,
     monitor: Monitor,
-) -> list[Parents]:
-    """Each slice's parents. Unless they may be `changing`, all slices have the same."""
+) -> tuple[list[Parents], BNGS]:
+    """Each slice's parents, and the search on all slices that directed them.
+
+    Unless they may be `changing`, all slices have the same.
+    """
     slices, shared = classes.for_arcs, classes.shared
     names = only_observed(slices[0]).names
 
@@ -121,18 +123,18 @@ def steady_arcs(
         return [(parent, name) for name in names for parent in parents[name] if parent in names]
 
     whole = with_time(slices if shared else list(map(only_observed, slices)))
-    pooled = search(whole, knowledge, monitor, fixed)
+    fit = search(whole, knowledge, monitor, fixed)
+    pooled = fit.network_.parents
     monitor.step("arcs of all slices")
     if not changing:
-        return [{n: tuple(p for p in pooled[n] if p != TIME) for n in names}] * len(slices)
+        return [{n: tuple(p for p in pooled[n] if p != TIME) for n in names}] * len(slices), fit
     lasting = [(names[a], names[b]) for a, b in np.argwhere(limits.required)] + arcs(pooled)
     passing: Counter[Arc] = Counter()
     for number, table in enumerate(slices, 1):
         if not monitor.stopped:
             # Only a strong arc can be seen to come and go, and bins are enough to propose that.
-            passing.update(
-                arcs(search(table.as_categories(), knowledge, monitor, fixed, rough=True))
-            )
+            alone = search(table.as_categories(), knowledge, monitor, fixed, rough=True)
+            passing.update(arcs(alone.network_.parents))
             monitor.step(f"arcs of slice {number} of {len(slices)}")
     proposed = [*lasting, *(arc for arc, _ in passing.most_common())]
     # Where an arc would close a cycle, the other direction may do.
@@ -144,7 +146,7 @@ def steady_arcs(
         family = _Family(slices, shared, name, limits, slopes)
         start = [parent for parent in graph.pred[name] if (parent, name) in lasting]
         families[name] = family.settled(list(graph.pred[name]), start, name not in fixed)
-    return [{name: families[name][t] for name in names} for t in range(len(slices))]
+    return [{name: families[name][t] for name in names} for t in range(len(slices))], fit
 
 
 def acyclic(names: Sequence[str], arcs: Iterable[Arc], limits: Constraints) -> "nx.DiGraph[str]":

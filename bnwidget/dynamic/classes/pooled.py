@@ -159,7 +159,8 @@ def _choose(trials: Trials, values: CodedTable) -> _Choice:
     linked = _linked(arcs_alone.network.parents, names)
     if any(v.scale != "category" and v.name not in linked for v in values.variables):
         # Values show ties that are too weak for a table of bins.
-        linked += _linked(search(values, Knowledge(), trials.monitor, rough=True), names)
+        fit = search(values, Knowledge(), trials.monitor, rough=True)
+        linked += _linked(fit.network_.parents, names)
     if not linked:
         note = (
             "The data show no dependence between the variables, so no class carries anything over."
@@ -205,7 +206,7 @@ def _with_arcs(trials: Trials, trial: Trial | None) -> Trial:
     if trial is not None:
         size = trial.score.states
         table = with_column(table, hidden(LEAVING, size), trial.labels)
-    parents = search(table, Knowledge(), trials.monitor, rough=True)
+    parents = search(table, Knowledge(), trials.monitor, rough=True).network_.parents
     trials.monitor.step(f"arcs beside {size} classes" if trial else "arcs alone")
     return trials.run(parents, size, trial.labels if trial else None)
 

@@ -20,6 +20,7 @@ from bnwidget.dynamic.panel.people import Pairs
 from bnwidget.dynamic.waves import effective
 from bnwidget.families.tables.priors import probabilities
 from bnwidget.learn.knowledge import Knowledge, spelt_out
+from bnwidget.learn.learner import Learner
 from bnwidget.network.graph import Arc
 from bnwidget.network.network import Network
 
@@ -38,12 +39,14 @@ class Steps:
     Attributes:
         network: Of the pairs. A constant trait is in it once, under its own name.
         shares: Each step's share of the pairs.
+        search: The fit that found the arcs.
     """
 
     network: Network
     changing: tuple[str, ...]
     constants: tuple[str, ...]
     shares: Floats
+    search: Learner
 
     def parents(self, name: str) -> tuple[str, ...]:
         return tuple(parent for parent in self.network.parents[name] if parent != TIME)
@@ -75,19 +78,20 @@ def learn_steps(
     """The steps, and the variables with bins as fine as their tables have room for."""
     changing = tuple(name for name in pairs.after.names if name not in constants)
     table = _side_by_side(pairs, constants)
-    network = learned(table, _limits(knowledge, table, pairs.after.names, changing), monitor, True)
+    search = learned(table, _limits(knowledge, table, pairs.after.names, changing), monitor, True)
+    network = search.network_
     variables = _coarsest(pairs.after.variables, network)
     if variables != {variable.name: variable for variable in pairs.after.variables}:
         # A node is a child in one step and a parent in the next, so both need the same bins.
         earlier, later = (rebinned(own, variables) for own in (pairs.before, pairs.after))
         table = _side_by_side(replace(pairs, before=earlier, after=later), constants)
         others = set(product(table.names, table.names)) - set(network.arcs)
-        network = learned(table, Knowledge(network.arcs, sorted(others)), monitor)
+        network = learned(table, Knowledge(network.arcs, sorted(others)), monitor).network_
     persistent = [name for name in changing if {before(name)} < set(network.parents[name])]
     tables = {name: _true_to_its_past(network, table, name) for name in persistent}
     network = Network(network.variables.values(), network.parents, {**network.tables, **tables})
     weights = np.bincount(pairs.steps, table.weights, len(pairs.places))
-    return Steps(network, changing, tuple(constants), weights / weights.sum()), variables
+    return Steps(network, changing, tuple(constants), weights / weights.sum(), search), variables
 
 
 def _true_to_its_past(network: Network, pairs: CodedTable, name: str) -> Floats:

@@ -6,19 +6,22 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from bnwidget.dynamic.transfer_dbn import TransferDBN
+from bnwidget.dynamic.unrolling import node_at
 from bnwidget.errors import DataError
-from bnwidget.learn.learner import Learner
 from bnwidget.learn.result import Link
 from bnwidget.network.graph import Arc
 from bnwidget.network.network import Network
 from bnwidget.views.draw.labels import counted
 from bnwidget.views.draw.svg import ArcMark
 from bnwidget.views.links import FIRM_PRESENCE, described, is_doubtful, is_forced, links_of
+from bnwidget.views.results import Fit
 
 _STRENGTH_COLUMNS = ["source", "target", "presence", "direction", "rows_seen"]
 _DECIDED = "It points this way in every network with the same independences."
 _UNDECIDED = "The data cannot decide its direction: a network with it turned can fit as well."
 _DECIDED_KEY = ArcMark(note="direction decided")
+_FIXED_KEY = ArcMark(note="direction fixed by the graph")
 _UNDECIDED_KEY = ArcMark(dashed=True, hollow=True, note="the data cannot decide")
 _DOUBTFUL_KEY = ArcMark(
     dotted=True, hollow=True, note=f"doubtful: in under {FIRM_PRESENCE:.0%} of resamples"
@@ -37,12 +40,14 @@ class Marks(NamedTuple):
         return {part: [mark.to_json() for mark in marks] for part, marks in self._asdict().items()}
 
 
-def arc_marks(subject: Network | Learner, strength: pd.DataFrame | None = None) -> Marks:
+def arc_marks(subject: Network | Fit, strength: pd.DataFrame | None = None) -> Marks:
     """A fit's arcs show its links. With `strength`, width shows that table's presence instead."""
     if isinstance(subject, Network):
-        arcs, keys = _by_equivalence(subject, _DECIDED_KEY)
+        arcs, keys = _by_equivalence(subject, _FIXED_KEY)
+    elif isinstance(subject, TransferDBN):
+        arcs, keys = _unrolled(subject)
     elif (links := links_of(subject)) is None:
-        untested = ArcMark(note="direction fixed by the graph, not resampled")
+        untested = ArcMark(note=f"{_FIXED_KEY.note}, not resampled")
         arcs, keys = _by_equivalence(subject.network_, untested)
     else:
         arcs, keys = _by_links(subject.network_, links)
@@ -52,6 +57,27 @@ def arc_marks(subject: Network | Learner, strength: pd.DataFrame | None = None) 
         keys = [key for key in keys if key is not _SIZE_KEY]
         keys.append(ArcMark(width=3.4, note="wider: in more resamples"))
     return Marks(arcs, keys)
+
+
+def slice_keys(dbn: TransferDBN) -> tuple[ArcMark, ArcMark]:
+    """How an arc within a slice looks if its direction is decided, and if it is not."""
+    undecided = "direction undecided" if dbn._resampled() else "direction not resampled"
+    return _DECIDED_KEY, replace(_UNDECIDED_KEY, note=undecided)
+
+
+def slice_mark(dbn: TransferDBN, arc: Arc, decided: bool) -> ArcMark:
+    return replace(slice_keys(dbn)[not decided], source=arc[0], target=arc[1])
+
+
+def _unrolled(dbn: TransferDBN) -> Marks:
+    """Time, or the model, directs every arc but those between the variables of one slice."""
+    undecided = {
+        (node_at(source, own.time), node_at(target, own.time))
+        for own in dbn.slices_
+        for source, target in set(own.arcs) - dbn.decided(own.time)
+    }
+    arcs = [slice_mark(dbn, arc, arc not in undecided) for arc in dbn.network_.arcs]
+    return Marks(arcs, list(slice_keys(dbn)))
 
 
 def _by_equivalence(net: Network, fixed: ArcMark) -> Marks:

@@ -2,20 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from xml.etree.ElementTree import fromstring
-
-from markupsafe import Markup
 
 from bnwidget.learn.learner import Learner
 from bnwidget.network.graph import Arc
 from bnwidget.views.draw.arcs import Marks, arc_marks
-from bnwidget.views.draw.labels import FONT_FAMILY, counted, printable, shorten
+from bnwidget.views.draw.labels import counted
 from bnwidget.views.draw.layout import label_boxes, lay_out
 from bnwidget.views.draw.palette import LIGHT
+from bnwidget.views.draw.panels import Panel, panels_svg
 from bnwidget.views.draw.svg import ArcMark, graph_svg
-from bnwidget.views.html.page import TEMPLATES
 
-_FRAME, _HEADING_HEIGHT, _GUTTER = (440, 600), 52, 16
+_FRAME = (440, 600)
 _DIFFERS = ArcMark(tone="removed", badge="≠", note="differs beyond chance")
 _ABSENT = ArcMark(
     tone="removed", badge="×", dotted=True, hollow=True, note="differs, and this network lacks it"
@@ -29,36 +26,19 @@ def groups_svg(panels: Sequence[tuple[str, Learner]], differing: Sequence[Arc], 
     layout = lay_out(label_boxes(networks[0].variables.values()), arcs, frame=_FRAME)
     marks = [_marks(fit, {frozenset(arc): arc for arc in differing}) for _, fit in panels]
     keys = list(dict.fromkeys(key for own in marks for key in own.keys))
-    graphs = [
-        graph_svg(layout, own.arcs, title=heading, keys=keys)
-        for own, (heading, _) in zip(marks, panels, strict=True)
+    drawn = [
+        Panel(
+            heading,
+            [(size, LIGHT["muted"]) for size in _sizes(fit)],
+            graph_svg(layout, own.arcs, title=heading, keys=keys),
+        )
+        for own, (heading, fit) in zip(marks, panels, strict=True)
     ]
-    width, height = (float(fromstring(graphs[0]).attrib[side]) for side in ("width", "height"))
-    # The headings grow with a large graph, which the notebook will shrink.
-    scale = max(1, width / 600)
-    return TEMPLATES.get_template("comparison.svg").render(
-        title=printable(title),
-        width=2 * width + _GUTTER,
-        height=height + _HEADING_HEIGHT * scale,
-        panels=[
-            {
-                "x": k * (width + _GUTTER),
-                "y": 0,
-                "name": shorten(printable(heading), width / scale - 20, 16),
-                "key": [
-                    (counted(fit.n_rows_, "row"), LIGHT["muted"]),
-                    (counted(len(fit.network_.arcs), "arc"), LIGHT["muted"]),
-                ],
-                "graph": Markup(graph),
-            }
-            for k, ((heading, fit), graph) in enumerate(zip(panels, graphs, strict=True))
-        ],
-        middle=width / 2,
-        corner=(0, _HEADING_HEIGHT * scale),
-        scale=scale,
-        colours=LIGHT,
-        font=FONT_FAMILY,
-    )
+    return panels_svg(drawn, title)
+
+
+def _sizes(fit: Learner) -> tuple[str, str]:
+    return counted(fit.n_rows_, "row"), counted(len(fit.network_.arcs), "arc")
 
 
 def _marks(fit: Learner, differing: Mapping[frozenset[str], Arc]) -> Marks:

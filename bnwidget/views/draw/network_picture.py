@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from bnwidget.errors import BNWidgetError, SettingError
-from bnwidget.learn.learner import Learner
 from bnwidget.network.network import Network, Nodes
 from bnwidget.network.queries import Answers
 from bnwidget.views.draw.arcs import arc_marks
@@ -18,6 +17,7 @@ from bnwidget.views.draw.labels import counted, printable, shorten, text_width
 from bnwidget.views.draw.layout import Box, Layout, Point, label_boxes, lay_out
 from bnwidget.views.draw.palette import CATEGORIES
 from bnwidget.views.draw.svg import BAR_HEIGHT, Bar, NodeMark, graph_svg
+from bnwidget.views.results import Fit
 
 Groups = Mapping[Any, Nodes]
 
@@ -53,11 +53,11 @@ class NetworkDrawing:
 
     def __init__(
         self,
-        subject: Network | Learner,
+        subject: Network | Fit,
         strength: pd.DataFrame | None = None,
         groups: Groups | None = None,
     ) -> None:
-        self.net = net = subject.network_ if isinstance(subject, Learner) else subject
+        self.net = net = subject if isinstance(subject, Network) else subject.network_
         self.marks = arc_marks(subject, strength)
         self._made_from = copy(subject), strength  # A fit may be fitted again.
         self.groups, colours = _coloured(net, {} if groups is None else groups)

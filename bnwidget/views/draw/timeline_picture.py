@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from markupsafe import Markup
@@ -25,7 +26,7 @@ _MOST_NAMED = 12
 def timeline_svg(dbn: TransferDBN, layout: TimelineLayout) -> str:
     """The slices side by side, in as many rows as keep them readable, above a key."""
     strip, small, groups = layout.strip, layout.small, layout.groups
-    marks = [slice_arcs(dbn, own) for own in dbn.slices_]
+    marks = slice_arcs(dbn)
     graphs = [
         Markup(graph_svg(small, map(_thinned, arcs), title=printable(own.time)))
         for own, arcs in zip(dbn.slices_, marks, strict=True)
@@ -98,7 +99,7 @@ def _notes(
         yield "* Fixed." if dbn.id_ is None else "* Depends on its own last value."
     if dbn.id_ is not None:
         yield "L stands for the lagged arcs, from one slice to the next."
-    if keys := arc_keys(mark for own in marks for mark in own):
+    if keys := arc_keys(dbn, chain(*marks)):
         yield "Arcs: " + "; ".join(f"({sign}) {key.note}" for sign, key in keys.items())
     for own in dbn.slices_:
         if own.absent:

@@ -1,5 +1,6 @@
 """A result's main findings, in plain words."""
 
+from bnwidget.answers.questions.answer import joined
 from bnwidget.dynamic import reading
 from bnwidget.dynamic.transfer_dbn import TransferDBN
 from bnwidget.evaluate.comparison import Comparison
@@ -8,7 +9,6 @@ from bnwidget.learn.learner import Learner
 from bnwidget.learn.result import Link
 from bnwidget.views.draw.labels import counted
 from bnwidget.views.gaps import informative_gaps
-from bnwidget.views.html.methods import in_a_row
 from bnwidget.views.links import FIRM_PRESENCE, described, is_doubtful, is_forced, links_of
 from bnwidget.views.results import Result
 
@@ -37,7 +37,7 @@ def _of_fit(fit: Learner) -> list[str]:
         said.append(f"This fit {why}, so nothing here says how sure its arcs are.")
     said += filter(None, [informative_gaps(fit)])
     if alone := [node for node in net.nodes if not net.markov_blanket(node)]:
-        said.append(f"No link was found for {in_a_row(alone)}.")
+        said.append(f"No link was found for {joined(alone)}.")
     return said
 
 
@@ -52,7 +52,7 @@ def _tally(arcs: list[Link]) -> str:
     by_data = sum(link.decided and not link.rule for link in arcs)
     by_rules = sum(link.decided for link in arcs) - by_data
     return (
-        f"Of the network's {counted(len(arcs), 'arc')}, {in_a_row(parts)}. "
+        f"Of the network's {counted(len(arcs), 'arc')}, {joined(parts)}. "
         f"The data decide the direction of {by_data or 'none'}"
         f"{f', and rules that of {by_rules}' * bool(by_rules)}. "
         "A link is an association that the other variables do not explain; it need not be a cause."
@@ -83,7 +83,8 @@ def _through_time(dbn: TransferDBN) -> list[str]:
             found.append(f"The share with {name} = {shares.name} went from {moves}.")
     if dbn.id_ is not None:
         return [*found, *_lagged(dbn), *dbn.notes_]
-    found += [f"In {c.time}, the arc {' → '.join(c.arc)} {c.kind}." for c in dbn.changes_[:_MOST]]
+    changes = reading.spelt_changes(dbn, "→")
+    found += [f"In {c.time}, the arc {arc} {c.kind}." for c, arc in changes[:_MOST]]
     if more := len(dbn.changes_[_MOST:]):
         found.append(f"The timeline marks {counted(more, 'further change')} of an arc.")
     return [*found, *["No arc appears or vanishes."] * (not dbn.changes_), *dbn.notes_]
@@ -99,5 +100,5 @@ def _lagged(dbn: TransferDBN) -> list[str]:
         "A person's last value predicts their next for {}.": lasting,
         "From one slice to the next run the arcs {}.": crossing,
     }
-    found = [sentence.format(in_a_row(names)) for sentence, names in said.items() if names]
+    found = [sentence.format(joined(names)) for sentence, names in said.items() if names]
     return found or ["No arc joins one slice to the next."]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from bnwidget.answers.links import DECIDED_DIRECTION, DECIDED_PRESENCE, resample_count
-from bnwidget.answers.questions.answer import capital
+from bnwidget.answers.questions.answer import capital, joined
 from bnwidget.answers.resampling import KEPT_SHARE
 from bnwidget.dynamic.transfer_dbn import TransferDBN
 from bnwidget.evaluate.comparison import Comparison
@@ -19,12 +19,10 @@ from bnwidget.views.links import FIRM_PRESENCE, links_of
 from bnwidget.views.results import Fit, Result, fits_of
 
 _SCALES = {"category": "categorical", "rating": "ordinal", "measurement": "numeric"}
-
-
-def in_a_row(words: Iterable[object]) -> str:
-    """Such as "a, b and c"."""
-    *first, last = map(str, words)
-    return f"{', '.join(first)} and {last}" if first else last
+_DECIDED_IF = (
+    f"if more than {DECIDED_PRESENCE:.0%} had the arc and more than {DECIDED_DIRECTION:.0%} of "
+    "those agreed"
+)
 
 
 def weights_in_words(fit: Fit) -> str:
@@ -44,18 +42,18 @@ def clusters_in_words(fit: Fit) -> str:
 def skips_in_words(fit: Fit) -> list[str]:
     asked: dict[str, list[str]] = {}
     for skip in fit.preparation_.skips:
-        asked.setdefault(in_a_row(gate for gate, _ in skip.conditions), []).append(skip.column)
-    return [f"{gates} decided who was asked {in_a_row(own)}" for gates, own in asked.items()]
+        asked.setdefault(joined([gate for gate, _ in skip.conditions]), []).append(skip.column)
+    return [f"{gates} decided who was asked {joined(own)}" for gates, own in asked.items()]
 
 
 def rules_in_words(fit: Fit) -> list[str]:
     known = fit.knowledge or Knowledge()
     rules = [
-        f"{in_a_row(f'{a} → {b}' for a, b in arcs)} {'was' if len(arcs) == 1 else 'were'} {kind}"
+        f"{joined([f'{a} → {b}' for a, b in arcs])} {'was' if len(arcs) == 1 else 'were'} {kind}"
         for kind, arcs in (("required", known.required), ("forbidden", known.forbidden))
         if len(arcs)
     ]
-    if len(tiers := [in_a_row(tier) for tier in known.tiers if len(tier)]) > 1:
+    if len(tiers := [joined(tier) for tier in known.tiers if len(tier)]) > 1:
         rules.append(f"no arc could run against the order {', then '.join(tiers)}")
     lone_tier = [name for tier in known.tiers for name in tier if len(known.tiers) == 1]
     groups = {
@@ -64,9 +62,9 @@ def rules_in_words(fit: Fit) -> list[str]:
         "{} came last": known.last,
         "no arc could lead into {}": known.roots,
     }
-    rules += [rule.format(in_a_row(group)) for rule, group in groups.items() if len(group)]
+    rules += [rule.format(joined(group)) for rule, group in groups.items() if len(group)]
     if isinstance(fit, TransferDBN) and fit.fixed_:
-        rules.append(f"{in_a_row(fit.fixed_)} could not change within a person")
+        rules.append(f"{joined(fit.fixed_)} could not change within a person")
     if known.max_parents is not None:
         rules.append(f"no variable could have more than {counted(known.max_parents, 'parent')}")
     return rules
@@ -96,6 +94,12 @@ def methods(result: Result, data: str | None) -> str:
             sentences.append(f"From prior knowledge{whose}, {'; '.join(rules)}.")
     if isinstance(result, Learner) and links_of(result) is not None:
         sentences += _links(result)
+    elif isinstance(result, TransferDBN) and result._resampled():
+        sentences.append(
+            "To assess the directions within a slice, the search on all slices was repeated on "
+            f"random subsamples of {KEPT_SHARE:.0%} of the data. A direction was called decided "
+            f"{_DECIDED_IF}."
+        )
     seed = result.seed if isinstance(result, Comparison) else result.seed_
     versions = first.libraries_
     software = f"bnwidget {versions['bnwidget']} under Python {versions['python']}"
@@ -117,7 +121,7 @@ def _table(fit: Fit, data: str | None) -> Iterable[str]:
             "were complete. Incomplete rows were kept."
         )
     if skipped := list(dict.fromkeys(skip.column for skip in preparation.skips)):
-        yield f"Where {in_a_row(skipped)} had not been asked, that was coded as not applicable."
+        yield f"Where {joined(skipped)} had not been asked, that was coded as not applicable."
     if weights := weights_in_words(fit):
         yield f"Rows were weighted by {weights}."
     if clusters := clusters_in_words(fit):
@@ -131,9 +135,7 @@ def _of_gaps(fit: Fit) -> str:
     at_random = "missing at random given the observed ones"
     columns = [selection.column for selection in selections_of(fit)]
     if getattr(fit, "gaps", None) != "informative":
-        doubt = (
-            f", although the data suggested otherwise for {in_a_row(columns)}" if columns else ""
-        )
+        doubt = f", although the data suggested otherwise for {joined(columns)}" if columns else ""
         return f"values were assumed to be {at_random}{doubt}."
     model = (
         "each column's missingness was modelled by a logistic regression, in which its own value "
@@ -142,7 +144,7 @@ def _of_gaps(fit: Fit) -> str:
     if not columns:
         return f"{model} It prevailed in none, so values were taken to be {at_random}."
     return (
-        f"{model} It prevailed for {in_a_row(columns)}, whose missing values were drawn "
+        f"{model} It prevailed for {joined(columns)}, whose missing values were drawn "
         f"accordingly; any others were taken to be {at_random}."
     )
 
@@ -157,7 +159,7 @@ def _families(fit: Learner) -> Iterable[str]:
         "rating": "ordinal logistic for ordinal ones",
         "category": "multinomial logistic for categorical ones",
     }
-    kinds = in_a_row(words for scale, words in regressions.items() if scale in scales)
+    kinds = joined([words for scale, words in regressions.items() if scale in scales])
     if "measurement" not in scales:
         kinds = kinds.replace("ones", "variables", 1)
     yield (
@@ -184,9 +186,8 @@ def _links(fit: Learner) -> Iterable[str]:
     )
     yield (
         f"A link was called firm if at least {FIRM_PRESENCE:.0%} of them had it, and its direction "
-        f"decided if more than {DECIDED_PRESENCE:.0%} had it and more than {DECIDED_DIRECTION:.0%} "
-        "of those agreed. An arc whose direction no collider or rule settled counted half each "
-        "way."
+        f"decided {_DECIDED_IF}. An arc whose direction no collider or rule settled counted half "
+        "each way."
     )
     yield (
         "Its size is the partial correlation of its two ends given the other parents of the arc's "

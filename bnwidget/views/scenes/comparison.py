@@ -8,9 +8,8 @@ from typing import Any
 
 from bnwidget.data.prepare.roles import fresh_label
 from bnwidget.evaluate.comparison import Comparison
-from bnwidget.evaluate.differences import joins
+from bnwidget.evaluate.differences import Join, decided_joins, joins
 from bnwidget.evaluate.verdicts import METRICS
-from bnwidget.network.graph import Arc
 from bnwidget.views.draw.arcs import arc_marks
 from bnwidget.views.draw.layout import Layout, label_boxes, lay_out
 from bnwidget.views.figures.style import SERIES
@@ -61,8 +60,8 @@ def _scene(comparison: Comparison, layout: Layout) -> dict[str, Any]:
     place = {name: k for k, name in enumerate(layout.boxes)}
     pairs: dict[frozenset[str], int] = {}
 
-    def step(arcs: tuple[Arc, ...]) -> str:
-        codes = {pairs.setdefault(p, len(pairs)): join_code(j) for p, j in joins(arcs).items()}
+    def step(graph: dict[frozenset[str], Join]) -> str:
+        codes = {pairs.setdefault(p, len(pairs)): join_code(j) for p, j in graph.items()}
         return "".join(str(codes.get(pair, 0)) for pair in range(len(pairs)))
 
     histories = [
@@ -72,7 +71,8 @@ def _scene(comparison: Comparison, layout: Layout) -> dict[str, Any]:
             "tone": tone,
             "seed": fit.seed_,
             "phases": [PHASES.get(i.phase, "") for i in fit.history_],
-            "steps": [step(i.arcs) for i in fit.history_],
+            "steps": [step(joins(i.arcs)) for i in fit.history_],
+            "decided": step(decided_joins(fit)),
             "result": arc_marks(fit).to_json(),
         }
         for (name, fit), letter, tone in zip(
@@ -83,7 +83,7 @@ def _scene(comparison: Comparison, layout: Layout) -> dict[str, Any]:
         "name": truth_name(comparison),
         "letter": "T",
         "tone": "ink",
-        "steps": [step(comparison.truth.arcs)],
+        "steps": [step(joins(comparison.truth))],
     }
     return {
         "layout": layout.to_json(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from bnwidget.dynamic import forecasting, reading
 from bnwidget.dynamic.groups import Groups, flows
 from bnwidget.dynamic.results import Slice
 from bnwidget.dynamic.transfer_dbn import TransferDBN
+from bnwidget.network.graph import Arc
+from bnwidget.views.draw.arcs import slice_keys, slice_mark
 from bnwidget.views.draw.labels import printable
 from bnwidget.views.draw.palette import Tone
 from bnwidget.views.draw.svg import ArcMark
@@ -24,38 +27,37 @@ CHANGE_MARKS: dict[str, tuple[Tone, str]] = {
     "vanishes": ("removed", "−"),
     "reverses": ("reversed", "↕"),
 }
-_UNDECIDED = ArcMark(dashed=True, hollow=True, note="direction undecided")
-_SOLID = ArcMark(note="direction fixed by the graph, not resampled")
 _LAGGED = ArcMark(tone="accent", width=1.6, badge="L", note="lagged: from the slice before")
 
 
-def slice_arcs(dbn: TransferDBN, own: Slice) -> list[ArcMark]:
-    """A slice's arcs, those from the slice before, and the ghosts of those that it has just lost.
+def slice_arcs(dbn: TransferDBN) -> list[list[ArcMark]]:
+    """Each slice's arcs, those from the slice before, and the ghosts of those it has just lost.
 
     A variable's arc from its own last value is not among them. Changes are drawn last.
     """
+    decided = reading.decided_by_time(dbn)
+    return [_marks(dbn, own, decided[own.time]) for own in dbn.slices_]
+
+
+def _marks(dbn: TransferDBN, own: Slice, decided: frozenset[Arc]) -> list[ArcMark]:
     changes = {change.arc: change.kind for change in dbn.changes_ if change.time == own.time}
-    undecided = reading.undecided(dbn, own)
-    marks = {
-        arc: replace(_UNDECIDED if arc in undecided else ArcMark(), source=arc[0], target=arc[1])
-        for arc in own.arcs
-        if arc not in changes
-    }
+    marks = {arc: slice_mark(dbn, arc, arc in decided) for arc in own.arcs if arc not in changes}
     for source, target in own.lagged:
         if source != target:
             note = _LAGGED.note + ", and within the slice too" * ((source, target) in marks)
             marks[source, target] = replace(_LAGGED, source=source, target=target, note=note)
     for arc, kind in changes.items():
         tone, badge = CHANGE_MARKS[kind]
-        hollow = arc in undecided
+        hollow = arc not in decided
         marks[arc] = ArcMark(*arc, tone, 2.0, hollow, hollow, kind == "vanishes", badge, note=kind)
     return list(marks.values())
 
 
-def arc_keys(marks: Iterable[ArcMark]) -> dict[str, ArcMark]:
+def arc_keys(dbn: TransferDBN, marks: Iterable[ArcMark]) -> dict[str, ArcMark]:
     """A legend of the kinds of arc that occur, by their badge or their line."""
     kinds = {mark.badge or ("dashed" if mark.hollow else "solid") for mark in marks}
-    keys = {"solid": _SOLID, "dashed": _UNDECIDED, _LAGGED.badge: _LAGGED} | {
+    solid, dashed = slice_keys(dbn)
+    keys = {"solid": solid, "dashed": dashed, _LAGGED.badge: _LAGGED} | {
         badge: ArcMark(tone=tone, width=2.0, dotted=kind == "vanishes", badge=badge, note=kind)
         for kind, (tone, badge) in CHANGE_MARKS.items()
     }
@@ -71,7 +73,7 @@ def shown_states(shift: reading.Shift, most: int = MAX_LINES) -> list[int]:
 
 def timeline_state(dbn: TransferDBN, layout: TimelineLayout) -> dict[str, Any]:
     """The view's traits at the first slice. The scene is the `Scene` of js/timeline/scene.ts."""
-    groups, marks = layout.groups, [slice_arcs(dbn, own) for own in dbn.slices_]
+    groups, marks = layout.groups, slice_arcs(dbn)
     scene = {
         "headline": printable(reading.headline(dbn)),
         "notices": reading.notices(dbn, groups),
@@ -79,7 +81,7 @@ def timeline_state(dbn: TransferDBN, layout: TimelineLayout) -> dict[str, Any]:
         "layout": layout.full.to_json(),
         "small": layout.small.to_json(),
         "strip": layout.strip,
-        "keys": [key.to_json() for key in arc_keys(mark for own in marks for mark in own).values()],
+        "keys": [key.to_json() for key in arc_keys(dbn, chain(*marks)).values()],
         "panel": dbn.id_ is not None,
         "noun": groups.noun,
         "groups": [

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, get_args
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -17,7 +18,7 @@ from bnwidget.dynamic.transfer_dbn import TransferDBN
 from bnwidget.plan.plan import Plan
 from bnwidget.plan.rules import GROUPS
 from bnwidget.plan.table import File, Table
-from bnwidget.views.draw.arcs import Marks, arc_marks
+from bnwidget.views.draw.arcs import Marks, arc_marks, slice_keys, slice_mark
 from bnwidget.views.draw.labels import counted, printable
 from bnwidget.views.draw.svg import ArcMark
 from bnwidget.views.gaps import informative_gaps
@@ -133,11 +134,16 @@ def result_marks(fit: Fit) -> Marks:
         return arc_marks(fit)
     count = len(fit.slices_)
     found = Counter(arc for own in fit.slices_ for arc in own.arcs)
+    undecided = {arc for own in fit.slices_ for arc in set(own.arcs) - fit.decided(own.time)}
     arcs = [
-        ArcMark(*arc, width=1.6 if times == count else 0.7, note=f"in {times} of {count} slices")
+        replace(
+            slice_mark(fit, arc, arc not in undecided),
+            width=1.6 if times == count else 0.7,
+            note=f"in {times} of {count} slices",
+        )
         for arc, times in sorted(found.items())
     ]
-    return Marks(arcs, [ArcMark(width=0.7, note="in some slices only")])
+    return Marks(arcs, [*slice_keys(fit), ArcMark(width=0.7, note="in some slices only")])
 
 
 def _override(table: Table, name: str) -> dict[str, Any]:

@@ -21,7 +21,6 @@ from bnwidget.views.draw.labels import counted
 from bnwidget.views.draw.layout import Layout, label_boxes, lay_out
 from bnwidget.views.draw.svg import ArcMark
 from bnwidget.views.gaps import selections_of
-from bnwidget.views.links import links_of
 from bnwidget.views.results import Fit
 from bnwidget.widgets.workbench.job import Job
 from bnwidget.widgets.workbench.questions import Question
@@ -217,11 +216,12 @@ class Session:
             return False
 
         fit = plan.fit(on_step)
-        if isinstance(fit, Learner) and not job.dropped:
+        if not job.dropped:
             # Here, and not when the result is first drawn, which holds the lock.
             self._set(job, activity="Resampling the links…")
-            links_of(fit)
-            selections_of(fit)
+            result_marks(fit)
+            if isinstance(fit, Learner):
+                selections_of(fit)
         self._set(
             job, outcome=Outcome(plan, fit, plan.code(stop)), _views={}, answers={}, live=None
         )

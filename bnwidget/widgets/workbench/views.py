@@ -28,13 +28,12 @@ class View:
 
 def fit_views(fit: Fit) -> dict[str, View]:
     if isinstance(fit, TransferDBN):
-        drawing = NetworkDrawing(fit.network_)
         story = {"timeline": View(timeline_state(fit, TimelineLayout.of(fit)))}
     else:
-        drawing, steps = NetworkDrawing(fit), stepper_state(fit, grid=False)
+        steps = stepper_state(fit, grid=False)
         steps["scene"]["kernelHasGrid"] = bool(fit.watched_)
         story = {"steps": View(steps)}
-    return {**story, "explore": View(network_state(drawing, beliefs=True))}
+    return {**story, "explore": View(network_state(NetworkDrawing(fit), beliefs=True))}
 
 
 def comparison_view(comparison: Comparison) -> View:

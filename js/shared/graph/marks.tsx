@@ -33,6 +33,10 @@ export interface ArcMark extends ArcStyle {
   aside?: boolean;
 }
 
+/** An arc in words, which have an arrow only where its head is filled. */
+export const arcName = ({ source, target, hollow }: ArcMark) =>
+  `${source} ${hollow ? "–" : "→"} ${target}`;
+
 /** Arcs as Python marks them. Each of the `keys` is a sample, with its meaning as its note. */
 export interface Marks {
   arcs: ArcMark[];
