@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from bnwidget.data.labels import Label
 from bnwidget.data.skip_rules import gate_arcs
 from bnwidget.dynamic.fixed import with_traits_first
 from bnwidget.dynamic.results import Slice
@@ -16,6 +17,17 @@ if TYPE_CHECKING:
     from bnwidget.dynamic.transfer_dbn import TransferDBN
 
 
+def decided(dbn: TransferDBN) -> dict[Label, set[Arc]]:
+    """By time, the arcs whose direction holds up under resampling, or follows from a rule.
+
+    They include those of other slices, such as one that has just vanished. A partial fit and the
+    order by entropy are not resampled, so only rules decide their arcs.
+    """
+    ruled = _ruled(dbn).intersection(arc for own in dbn.slices_ for arc in own.arcs)
+    found = dbn._resampled() or [()] * len(dbn.times_)
+    return {time: ruled.union(own) for time, own in zip(dbn.times_, found, strict=True)}
+
+
 def resampled(
     slices: Sequence[Slice], searches: Sequence[Learner], progress: bool
 ) -> tuple[tuple[Arc, ...], ...]:
@@ -25,14 +37,14 @@ def resampled(
     """
     drawn = {arc for own in slices for arc in own.arcs}
 
-    def decided(search: Learner) -> tuple[Arc, ...]:
+    def held_up(search: Learner) -> tuple[Arc, ...]:
         links = search.set_params(progress=progress)._links()
         return tuple(sorted(drawn & {(link.source, link.target) for link in links if link.decided}))
 
-    return tuple(map(decided, searches))
+    return tuple(map(held_up, searches))
 
 
-def ruled(dbn: TransferDBN) -> set[Arc]:
+def _ruled(dbn: TransferDBN) -> set[Arc]:
     """The directions that knowledge, a fixed trait or a skip rule settles, whatever the data."""
     variables, knowledge = dbn.preparation_.variables, dbn.knowledge or Knowledge()
     names = [variable.name for variable in variables]

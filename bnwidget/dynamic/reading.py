@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bnwidget.arrays import Floats
-from bnwidget.data.labels import Label, listing
+from bnwidget.data.labels import listing
+from bnwidget.dynamic import directions
 from bnwidget.dynamic.groups import Groups
 from bnwidget.dynamic.results import NOT_DISTINCT, ArcChange, Slice
-from bnwidget.network.graph import Arc
 
 if TYPE_CHECKING:
     from bnwidget.dynamic.transfer_dbn import TransferDBN
@@ -101,18 +100,9 @@ def notices(dbn: TransferDBN, groups: Groups) -> list[str]:
     return found
 
 
-def decided_by_time(dbn: TransferDBN) -> dict[Label, frozenset[Arc]]:
-    """Each slice's decided arcs. One that has just vanished is as the slice before had it."""
-    decided = {time: dbn.decided(time) for time in dbn.times_}
-    return decided | {
-        after.time: decided[after.time] | decided[before.time].difference(after.arcs)
-        for before, after in pairwise(dbn.slices_)
-    }
-
-
 def spelt_changes(dbn: TransferDBN, arrow: str) -> list[tuple[ArcChange, str]]:
     """Each change with its arc in words, which have the arrow only if its direction is decided."""
-    decided = decided_by_time(dbn) if dbn.changes_ else {}
+    decided = directions.decided(dbn) if dbn.changes_ else {}
     return [
         (c, f" {arrow if c.arc in decided[c.time] else '–'} ".join(c.arc)) for c in dbn.changes_
     ]

@@ -245,16 +245,6 @@ class TransferDBN(Estimator[Dynamic]):
         """The slice at a time."""
         return self.slices_[slice_number(self.times_, time)]
 
-    def decided(self, time: Label) -> frozenset[Arc]:
-        """The arcs of a slice whose direction holds up under resampling, or follows from a rule.
-
-        The resamples are those of `BNGS.links`. They are made once, and saved. A partial fit and
-        `structure="entropy"` have none, so only rules decide their arcs.
-        """
-        number, resampled = slice_number(self.times_, time), self._resampled()
-        settled = directions.ruled(self).union(resampled[number] if resampled else ())
-        return frozenset(settled.intersection(self.slices_[number].arcs))
-
     def class_probabilities(
         self, rows: pd.DataFrame | None = None, *, time: Label = None, unknown: Unknown = "error"
     ) -> pd.DataFrame:

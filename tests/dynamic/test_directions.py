@@ -4,6 +4,7 @@ import pytest
 
 import bnwidget as bn
 from bnwidget.dynamic import directions
+from bnwidget.dynamic.directions import decided
 from bnwidget.dynamic.unrolling import node_at
 from bnwidget.views.draw.arcs import arc_marks
 from bnwidget.widgets.workbench.scene import result_marks
@@ -31,7 +32,7 @@ def filled(marks):
 
 def test_every_view_decides_a_collider_and_not_a_lone_arc(dbn):
     assert skeleton(dbn.slice(0).arcs) == skeleton([*COLLIDER, "xy"])
-    assert dbn.decided(0) == dbn.decided(1) == filled(result_marks(dbn)) == COLLIDER
+    assert decided(dbn)[0] == decided(dbn)[1] == filled(result_marks(dbn)) == COLLIDER
     drawn = bn.TimelineView(dbn).scene["slices"][1]["arcs"]
     assert {(arc["source"], arc["target"]) for arc in drawn if not arc.get("hollow")} == COLLIDER
     unrolled = {arc for arc in filled(arc_marks(dbn)) if not arc[0].startswith("H")}
@@ -42,13 +43,13 @@ def test_a_collider_that_the_resamples_do_not_bear_out_is_undecided(dbn, monkeyp
     lone = [("a", "c"), ("c", "a")]
     monkeypatch.setattr("bnwidget.answers.links.leanings", lambda *_: lone)
     assert set(dbn.slice(0).arcs) > COLLIDER
-    assert not dbn.decided(0)
+    assert not decided(dbn)[0]
 
 
 def test_directions_are_resampled_once_and_saved(dbn, tmp_path, monkeypatch):
     dbn.save(tmp_path / "fit.json")
     monkeypatch.delattr(directions, "resampled")
-    assert bn.load(tmp_path / "fit.json").decided(1) == dbn.decided(1) == COLLIDER
+    assert decided(bn.load(tmp_path / "fit.json"))[1] == decided(dbn)[1] == COLLIDER
 
 
 def test_only_rules_decide_where_nothing_is_resampled():
@@ -56,7 +57,7 @@ def test_only_rules_decide_where_nothing_is_resampled():
     printed = quick(states=1, structure="entropy", knowledge=known).fit(rows(), "year")
     stopped = quick(states=1, knowledge=known).fit(rows(), "year", on_iteration=lambda _: True)
     for fit in (printed, stopped):
-        assert fit.decided(0) == {("x", "y")}
+        assert decided(fit)[0] == {("x", "y")}
         assert "direction not resampled" in bn.TimelineView(fit).to_svg()
 
 
@@ -72,7 +73,7 @@ def test_a_change_has_an_arrow_only_if_its_direction_is_decided():
 
 def test_a_second_fit_forgets_the_first(dbn):
     dbn.profile(0)
-    assert dbn.decided(0)
+    assert decided(dbn)[0]
     dbn.fit(rows()[["x", "y", "year"]], "year")
     assert set(dbn.profile(0).index.get_level_values("variable")) == {"x", "y"}
-    assert not dbn.decided(0)
+    assert not decided(dbn)[0]

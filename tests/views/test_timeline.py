@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import bnwidget as bn
+from bnwidget.dynamic.directions import decided
 from bnwidget.views.draw.timeline_layout import DOT, TimelineLayout
 from tests.dynamic.planted import followed, planted, quick
 
@@ -88,7 +89,7 @@ def test_a_direction_is_undecided_unless_the_past_or_knowledge_settles_it():
     knowing = quick(states=1, knowledge=bn.Knowledge(last=["c"])).fit(rows, "year")
     assert dashed(knowing, 0) == {frozenset("ab")}
     panel = quick(states=1).fit(followed(0)[["person", "year", "job", "pay"]], "year")
-    assert panel.decided(2001) == {("job", "pay")}
+    assert decided(panel)[2001] == {("job", "pay")}
     assert not dashed(panel, 1)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from bnwidget.dynamic import directions
 from bnwidget.dynamic.transfer_dbn import TransferDBN
 from bnwidget.dynamic.unrolling import node_at
 from bnwidget.errors import DataError
@@ -71,10 +72,11 @@ def slice_mark(dbn: TransferDBN, arc: Arc, decided: bool) -> ArcMark:
 
 def _unrolled(dbn: TransferDBN) -> Marks:
     """Time, or the model, directs every arc but those between the variables of one slice."""
+    decided = directions.decided(dbn)
     undecided = {
         (node_at(source, own.time), node_at(target, own.time))
         for own in dbn.slices_
-        for source, target in set(own.arcs) - dbn.decided(own.time)
+        for source, target in set(own.arcs) - decided[own.time]
     }
     arcs = [slice_mark(dbn, arc, arc not in undecided) for arc in dbn.network_.arcs]
     return Marks(arcs, list(slice_keys(dbn)))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bnwidget.dynamic import forecasting, reading
+from bnwidget.dynamic import directions, forecasting, reading
 from bnwidget.dynamic.groups import Groups, flows
 from bnwidget.dynamic.results import Slice
 from bnwidget.dynamic.transfer_dbn import TransferDBN
@@ -35,11 +35,11 @@ def slice_arcs(dbn: TransferDBN) -> list[list[ArcMark]]:
 
     A variable's arc from its own last value is not among them. Changes are drawn last.
     """
-    decided = reading.decided_by_time(dbn)
+    decided = directions.decided(dbn)
     return [_marks(dbn, own, decided[own.time]) for own in dbn.slices_]
 
 
-def _marks(dbn: TransferDBN, own: Slice, decided: frozenset[Arc]) -> list[ArcMark]:
+def _marks(dbn: TransferDBN, own: Slice, decided: set[Arc]) -> list[ArcMark]:
     changes = {change.arc: change.kind for change in dbn.changes_ if change.time == own.time}
     marks = {arc: slice_mark(dbn, arc, arc in decided) for arc in own.arcs if arc not in changes}
     for source, target in own.lagged:

@@ -14,6 +14,7 @@ from bnwidget.data.read.reading import MAX_BYTES
 from bnwidget.data.table import named_columns
 from bnwidget.data.variable import Variable
 from bnwidget.datasets.tables import TABLES
+from bnwidget.dynamic import directions
 from bnwidget.dynamic.transfer_dbn import TransferDBN
 from bnwidget.plan.plan import Plan
 from bnwidget.plan.rules import GROUPS
@@ -134,7 +135,8 @@ def result_marks(fit: Fit) -> Marks:
         return arc_marks(fit)
     count = len(fit.slices_)
     found = Counter(arc for own in fit.slices_ for arc in own.arcs)
-    undecided = {arc for own in fit.slices_ for arc in set(own.arcs) - fit.decided(own.time)}
+    decided = directions.decided(fit)
+    undecided = {arc for own in fit.slices_ for arc in set(own.arcs) - decided[own.time]}
     arcs = [
         replace(
             slice_mark(fit, arc, arc not in undecided),
