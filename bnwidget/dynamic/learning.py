@@ -104,7 +104,7 @@ class Learning:
                 for own, all_ in zip(slices, parents, strict=True)
             ]
             left = max(len(set(own.arcs).difference(own.network.arcs)) for own in slices)
-            notes += (f"Up to {left} of a slice's weakest arcs have no room in its tables.",)
+            notes += (f"A slice's weakest arcs, {left} at the most, have no room in its tables.",)
         return classes, transfers, slices, notes, searches
 
     def _classes(self, waves: Waves, fixed: Sequence[str]) -> Classes:

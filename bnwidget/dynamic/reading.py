@@ -10,12 +10,14 @@ import pandas as pd
 from bnwidget.arrays import Floats
 from bnwidget.data.labels import listing
 from bnwidget.dynamic import directions
+from bnwidget.dynamic.columns import slices_differ
 from bnwidget.dynamic.groups import Groups
 from bnwidget.dynamic.results import NOT_DISTINCT, ArcChange, Slice
 
 if TYPE_CHECKING:
     from bnwidget.dynamic.transfer_dbn import TransferDBN
 
+NO_SHIFT = "No share shifts by clearly more than chance."
 _PARTIAL = "Partial: it was stopped before it had tried everything."
 _MOST_SHIFTS, _MOST_CHANGES = 5, 20
 
@@ -59,6 +61,22 @@ def shifts(dbn: TransferDBN) -> list[Shift]:
         state = int(np.argmax(ranges * np.where(rising, 1, 0.5)))
         found.append(Shift(name, table, state, float(ranges.max())))
     return sorted(found, key=lambda shift: -shift.size)
+
+
+def largest_moves(dbn: TransferDBN) -> list[tuple[str, str]]:
+    """Such as ("smoker = no", "60% in 1990 to 75% in 2010"), of shifts that chance cannot explain.
+
+    The lowest and highest of several shares always differ, so the whole trend is tested first.
+    """
+    found = []
+    for name, table, state, _ in shifts(dbn):
+        answers = [(own.answers or {}).get(name, own.rows) for own in dbn.slices_]
+        if slices_differ(table.fillna(0).mul(answers, axis=0).to_numpy()):
+            shares = table.iloc[:, state].dropna()
+            ends = sorted({int(shares.argmin()), int(shares.argmax())})
+            move = " to ".join(f"{shares.iloc[k]:.0%} in {shares.index[k]}" for k in ends)
+            found.append((f"{name} = {shares.name}", move))
+    return found[:_MOST_SHIFTS]
 
 
 def headline(dbn: TransferDBN) -> str:
@@ -128,13 +146,9 @@ def summary(dbn: TransferDBN) -> str:
         lines.append(f"Groups, with their shares in {dbn.times_[0]} and {dbn.times_[-1]}:")
         for label, name, _, first, *_, last in table.itertuples():
             lines.append(f"  {label}  {first:4.0%} {last:4.0%}  {name}")
-    lines.append("Largest shifts:")
-    for name, table, state, _ in shifts(dbn)[:_MOST_SHIFTS]:
-        shares = table.iloc[:, state]
-        if shares.notna().any():
-            ends = sorted({int(np.nanargmin(shares)), int(np.nanargmax(shares))})
-            moves = " to ".join(f"{shares.iloc[k]:.0%} in {dbn.times_[k]}" for k in ends)
-            lines.append(f"  {name} = {shares.name}: {moves}")
+    moves = largest_moves(dbn)
+    lines.append("Largest shifts:" if moves else NO_SHIFT)
+    lines += [f"  {answer}: {move}" for answer, move in moves]
     return "\n".join([*lines, *change_lines(dbn), "", repr(dbn.preparation_)])
 
 

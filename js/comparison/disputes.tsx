@@ -29,10 +29,11 @@ export function Disputes({ scene, graphs, truth, onSelect }: DisputesProps) {
       </button>
     );
   }
+  if (!pairs.length) return <p class="disputes none muted">No arc is disputed.</p>;
   return (
     <details class="disputes" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{counted(pairs.length, "disputed arc")}</summary>
-      {open && pairs.length > 0 && (
+      {open && (
         <div class="scroll">
           <table>
             <thead>

@@ -36,7 +36,7 @@ const MODES: Record<Mode, string> = {
 // The legend of a graph that has no links: an early iteration, or the truth.
 const BARE_KEYS = [
   { source: "", target: "", note: "direction fixed by the graph, not resampled" },
-  { source: "", target: "", dashed: true, hollow: true, note: "the data cannot decide" },
+  { source: "", target: "", dashed: true, hollow: true, note: "direction undecided" },
 ];
 
 const PAUSE_MS = 500;

@@ -64,10 +64,14 @@ export function Legend({ groups }: { groups: Group[] }) {
   );
 }
 
-function neighbours({ arcs }: Snapshot, node: string, end: "source" | "target") {
-  const other = end === "source" ? "target" : "source";
-  const found = [...arcs.values()].filter((arc) => arc[other] === node).map((arc) => arc[end]);
-  return found.sort().join(", ") || "none";
+/** A node's neighbours by kind. Where the links leave an arc undecided, neither end is a parent. */
+function neighbours({ arcs }: Snapshot, node: string) {
+  const found = { parents: [] as string[], children: [] as string[], undecided: [] as string[] };
+  for (const { source, target, mark } of arcs.values()) {
+    if (target === node) found[mark?.hollow ? "undecided" : "parents"].push(source);
+    if (source === node) found[mark?.hollow ? "undecided" : "children"].push(target);
+  }
+  return Object.entries(found).filter(([, names]) => names.length);
 }
 
 export function Neighbours({
@@ -82,13 +86,21 @@ export function Neighbours({
     <div class="neighbours" role="status">
       <h3>{node}</h3>
       {wording && <p class="muted">{wording}</p>}
-      {[...distinct.values()].map((graph) => (
-        <p key={graph.of.name}>
-          <Letter of={graph.of} /> <b>{graph.of.name}</b> <span class="muted">parents</span>{" "}
-          {neighbours(graph, node, "source")} <span class="muted">· children</span>{" "}
-          {neighbours(graph, node, "target")}
-        </p>
-      ))}
+      {[...distinct.values()].map((graph) => {
+        const kinds = neighbours(graph, node);
+        return (
+          <p key={graph.of.name}>
+            <Letter of={graph.of} /> <b>{graph.of.name}</b>
+            {kinds.map(([kind, names], k) => (
+              <span key={kind}>
+                <span class="muted">{`${k ? " ·" : ""} ${kind} `}</span>
+                {names.sort().join(", ")}
+              </span>
+            ))}
+            {!kinds.length && <span class="muted"> no neighbours</span>}
+          </p>
+        );
+      })}
     </div>
   );
 }

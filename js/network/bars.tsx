@@ -15,6 +15,11 @@ export function Bars({ box, node, belief }: { box: Box; node: Node; belief: Node
   const top = box.lines.length * LINE_HEIGHT + 8 - box.height / 2;
   const colour = belief.set !== undefined ? palette.warm : palette.accent;
   const hidden = node.states.length - node.bars.length;
+  const rest =
+    belief.now &&
+    Array.from(belief.now)
+      .slice(node.bars.length)
+      .reduce((a, b) => a + b, 0);
   return (
     <g transform={`translate(${-width / 2} ${top})`} fill={palette.ink}>
       {node.bars.map((label, state) => {
@@ -60,9 +65,16 @@ export function Bars({ box, node, belief }: { box: Box; node: Node; belief: Node
         );
       })}
       {hidden > 0 && (
-        <text x={3} y={node.bars.length * ROW + 12.5} fill={palette.muted}>
-          and {hidden} more
-        </text>
+        <g class="rest" transform={`translate(0 ${node.bars.length * ROW})`}>
+          <title>Click the node's name for every state</title>
+          <rect width={width * (rest ?? 0)} height={ROW - 1} rx={2} fill={colour} opacity={0.24} />
+          <text x={3} y={12.5} font-style="italic">
+            {hidden} more
+          </text>
+          <text x={width - 10} y={12.5} text-anchor="end">
+            {rest === undefined ? "–" : percent(rest)}
+          </text>
+        </g>
       )}
     </g>
   );

@@ -188,7 +188,7 @@ function NetworkView() {
         onBars={showBeliefs}
         onDownload={onDownload}
       />
-      {(beliefs || findings.any) && <FindingsBar nodes={nodes} findings={findings} />}
+      {(beliefs || findings.any) && <FindingsBar arcs={scene.arcs} {...{ nodes, findings }} />}
       <div class={listed ? "stage listed" : "stage"}>
         <Graph
           label="Bayesian network. Arrow keys go from node to node, and Enter selects."

@@ -1,5 +1,7 @@
 // The line above the graph: what is observed or set, what a click will do, and any doubt.
 import { Alert, Button } from "../shared/controls";
+import { counted } from "../shared/format";
+import { type ArcMark, arcName } from "../shared/graph/marks";
 import type { FindingsState } from "./findings";
 import type { Findings, Node } from "./scene";
 
@@ -19,7 +21,17 @@ function impossibility({ nodes, findings: { evidence, forced, answer } }: Props)
   return `Impossible evidence: ${conflict.map((f) => spelled(nodes, f)).join(" and ")} ${never} ${where}.`;
 }
 
-export function FindingsBar({ nodes, findings }: Props) {
+/** An intervention cuts the arcs into its node, so it matters which way the node's arcs point. */
+function guesswork(arcs: ArcMark[], forced: Findings) {
+  const set = new Set(forced.map(([name]) => name));
+  const [first, ...rest] = arcs.filter((a) => a.hollow && (set.has(a.source) || set.has(a.target)));
+  if (!first) return undefined;
+  const which = arcName(first) + (rest.length ? ` and ${counted(rest.length, "other arc")}` : "");
+  return `This takes the arrows as drawn. The direction of ${which} is undecided, and another direction can give another answer.`;
+}
+
+export function FindingsBar({ nodes, arcs, findings }: Props & { arcs: ArcMark[] }) {
+  const doubt = guesswork(arcs, findings.forced);
   const { intervening, setIntervening, answer, waiting } = findings;
   const chip = (set: boolean) => (finding: Findings[number]) => {
     const text = set ? `do(${spelled(nodes, finding)})` : spelled(nodes, finding);
@@ -52,6 +64,7 @@ export function FindingsBar({ nodes, findings }: Props) {
         {findings.any && <Button onClick={findings.clear}>Clear all</Button>}
       </div>
       <Alert text={impossibility({ nodes, findings })} />
+      {doubt && <p class="note guess">{doubt}</p>}
       {answer.caveat && (
         <p class="note" role="status">
           {answer.caveat} {waiting && "Waiting for the kernel…"}

@@ -90,7 +90,7 @@ function explanationOf(scene: Scene, frame: Frame): string {
     case "delete":
       return `An arc goes if its ends are independent once the nodes between them are known. ${tallyOf(frame)}`;
     case "result":
-      return `${counted(arcs.length, "arc")} after ${counted(iteration, "iteration")}.${scene.result.arcs.some(({ hollow }) => hollow) ? " Where an arrowhead is open, the data cannot decide its direction." : ""}${arcs.length ? " Point at an arc for what is known of it." : ""}`;
+      return `${counted(arcs.length, "arc")} after ${counted(iteration, "iteration")}.${scene.result.arcs.some(({ hollow }) => hollow) ? " Where an arrowhead is open, the data do not decide its direction." : ""}${arcs.length ? " Point at an arc for what is known of it." : ""}`;
   }
 }
 

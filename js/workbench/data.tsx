@@ -57,7 +57,7 @@ function Columns({ table }: { table: Table }) {
             <tr>
               <th class="names">Column</th>
               <th class="narrow">Role</th>
-              <th class="narrow">Gaps</th>
+              <th class="narrow shares">Gaps</th>
               <th>States, and why</th>
               <td class="more" />
             </tr>

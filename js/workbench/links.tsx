@@ -28,7 +28,7 @@ export function LinksPane({ links, nodes }: { links: LinkRow[]; nodes: string[] 
           ))}
         </select>
         <span class="muted">
-          {counted(shown.length, "link")} of the network, or of half the resamples
+          {counted(shown.length, "link")}, in the network or in half of the resamples
           {shown.length > MOST_ROWS && `. The first ${MOST_ROWS} show; choose a variable for more`}
         </span>
         <span class="spacer" />

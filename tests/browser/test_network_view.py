@@ -153,3 +153,16 @@ def test_a_question_s_wording_shows_and_can_be_searched(show):
     page.get_by_role("searchbox").fill("light up")
     page.keyboard.press("Enter")
     expect(page.locator(".panel header")).to_have_text("smokeDo you <i>ever</i> light up?")
+
+
+def test_an_intervention_on_an_end_of_an_undecided_arc_says_so(show):
+    page = show(bn.NetworkView(ASIA, do={"lung": "yes"}))
+    expect(page.locator(".guess")).to_contain_text("The direction of smoke – lung is undecided")
+    expect(show(bn.NetworkView(ASIA, do={"xray": "yes"})).locator(".guess")).to_have_count(0)
+
+
+def test_the_states_that_a_node_has_no_room_for_show_their_share(show):
+    shares = dict(zip("abcdefghij", [0.05] * 8 + [0.1, 0.5], strict=True))
+    view = bn.NetworkView(bn.Network.from_tables([], {"x": shares}), beliefs=True)
+    expect(show(view).locator(".rest text")).to_have_text(["2 more", "60.0%"])
+    assert ">60.0%<" in view.to_svg()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,8 +42,10 @@ def test_every_view_decides_a_collider_and_not_a_lone_arc(dbn):
 
 
 def test_a_collider_that_the_resamples_do_not_bear_out_is_undecided(dbn, monkeypatch):
-    lone = [("a", "c"), ("c", "a")]
-    monkeypatch.setattr("bnwidget.answers.links.leanings", lambda *_: lone)
+    links = bn.BNGS._links
+    monkeypatch.setattr(
+        bn.BNGS, "_links", lambda fit: [replace(link, decided=False) for link in links(fit)]
+    )
     assert set(dbn.slice(0).arcs) > COLLIDER
     assert not decided(dbn)[0]
 

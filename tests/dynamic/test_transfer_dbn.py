@@ -311,3 +311,14 @@ def test_bad_forecasts_are_named(chain):
     assert len(dbn.forecast(rows.assign(a=9)[:2], time=2000, unknown="missing")["a"]) == 2
     with pytest.raises(bn.NotFittedError):
         bn.TransferDBN().forecast(rows, time=2000)
+
+
+def test_the_summary_names_only_shifts_that_chance_cannot_explain():
+    year = np.arange(1200) % 3
+    drawn = np.random.default_rng(0).random((3, len(year)))
+    rows = pd.DataFrame({"a": drawn[0] < 0.5, "b": drawn[1] < 0.3, "year": year})
+    assert "No share shifts" in quick(states=1).fit(rows, "year").summary()
+    rows["c"] = np.where(drawn[2] < 0.2 + 0.2 * year, "yes", "no")
+    first, _, last = (rows["c"] == "yes").groupby(year).mean()
+    said = quick(states=1).fit(rows, "year").summary()
+    assert f"Largest shifts:\n  c = yes: {first:.0%} in 0 to {last:.0%} in 2\nNo arc" in said

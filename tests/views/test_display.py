@@ -17,7 +17,7 @@ def picture_in(bundle):
 def test_a_network_shows_as_a_picture_with_undecided_arcs_dashed():
     bundle = ASIA._repr_mimebundle_()
     svg = picture_in(bundle)
-    legend = {"direction fixed by the graph", "the data cannot decide"}
+    legend = {"direction fixed by the graph", "direction undecided"}
     assert {text.text for text in svg.findall(".//{*}text")} == {*ASIA.nodes, *legend}
     dashes = [path.get("stroke-dasharray") != "none" for path in svg.findall(".//{*}path")]
     assert (len(dashes), sum(dashes)) == (8 + 2, 3 + 1)

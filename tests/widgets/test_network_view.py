@@ -62,7 +62,7 @@ def test_only_a_network_or_a_fit_can_be_explored():
 def test_a_picture_keeps_beliefs_positions_and_groups():
     view = bn.NetworkView(ASIA, evidence={"smoke": "yes"}, positions={"lung": (900, 40)})
     svg = fromstring(view.to_svg(legend=True, groups={"<Causes>": ["smoke", "asia"]}))
-    assert {"10.0%", "observed", "<Causes>", "the data cannot decide"} <= set(svg.itertext())
+    assert {"10.0%", "observed", "<Causes>", "direction undecided"} <= set(svg.itertext())
     assert next(text.get("x") for text in svg.findall(".//{*}text") if text.text == "lung") == "900"
     assert len(svg.findall(".//{*}rect[@fill='#0072b2']")) == 3
 

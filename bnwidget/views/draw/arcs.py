@@ -23,7 +23,7 @@ _DECIDED = "It points this way in every network with the same independences."
 _UNDECIDED = "The data cannot decide its direction: a network with it turned can fit as well."
 _DECIDED_KEY = ArcMark(note="direction decided")
 _FIXED_KEY = ArcMark(note="direction fixed by the graph")
-_UNDECIDED_KEY = ArcMark(dashed=True, hollow=True, note="the data cannot decide")
+_UNDECIDED_KEY = ArcMark(dashed=True, hollow=True, note="direction undecided")
 _DOUBTFUL_KEY = ArcMark(
     dotted=True, hollow=True, note=f"doubtful: in under {FIRM_PRESENCE:.0%} of resamples"
 )
@@ -62,8 +62,8 @@ def arc_marks(subject: Network | Fit, strength: pd.DataFrame | None = None) -> M
 
 def slice_keys(dbn: TransferDBN) -> tuple[ArcMark, ArcMark]:
     """How an arc within a slice looks if its direction is decided, and if it is not."""
-    undecided = "direction undecided" if dbn._resampled() else "direction not resampled"
-    return _DECIDED_KEY, replace(_UNDECIDED_KEY, note=undecided)
+    untested = replace(_UNDECIDED_KEY, note="direction not resampled")
+    return _DECIDED_KEY, _UNDECIDED_KEY if dbn._resampled() else untested
 
 
 def slice_mark(dbn: TransferDBN, arc: Arc, decided: bool) -> ArcMark:

@@ -134,12 +134,14 @@ class NetworkDrawing:
             shares = marginals[node].tolist() if marginals else [None] * len(states)
             bars[node] = list(map(Bar, self.bar_labels(node), shares))
             if len(states) > MAX_BARS:
-                bars[node].append(Bar(f"and {len(states) - MAX_BARS} more", None))
+                rest = marginals[node].iloc[MAX_BARS:].sum() if marginals else None
+                bars[node].append(Bar(f"{len(states) - MAX_BARS} more", rest))
         return bars, caveat(marginals)
 
     def _card(self, box: Box) -> Box:
         rows = min(len(self.net.states[box.name]), MAX_BARS + 1)
-        widest = max(map(text_width, self.bar_labels(box.name)))
+        rest = [f"{len(self.net.states[box.name]) - MAX_BARS} more"] * (rows > MAX_BARS)
+        widest = max(map(text_width, [*self.bar_labels(box.name), *rest]))
         width = max(box.width, 120, round(widest) + _BAR_FIGURE_WIDTH)
         return replace(box, width=width, height=box.height + rows * BAR_HEIGHT + 1)
 

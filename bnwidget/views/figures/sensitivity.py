@@ -31,7 +31,7 @@ def sensitivity_figure(table: pd.DataFrame) -> go.Figure:
     figure.add_scatter(
         x=x, y=table["estimate"].tolist(), name="Estimate", mode="lines", line=line.line
     )
-    marks = [("As the fit expects", 0.0, line), ("Tipping point", facts["tipping_point"], tip)]
+    marks = [("Tipping point", facts["tipping_point"], tip), ("As the fit expects", 0.0, line)]
     for name, shift, style in marks:
         if shift is not None:
             figure.add_scatter(
@@ -46,7 +46,7 @@ def sensitivity_figure(table: pd.DataFrame) -> go.Figure:
     figure.add_scatter(
         x=[x[0], x[-1], None] * len(levels),
         y=[y for level in levels for y in (level, level, None)],
-        name="Interval as expected" if facts["threshold"] is None else "Threshold",
+        name="Its interval there" if facts["threshold"] is None else "Threshold",
         mode="lines",
         line={"color": LIGHT["muted"], "dash": "dot", "width": 1.5},
         hoverinfo="skip",

@@ -75,12 +75,9 @@ def _of_comparison(comparison: Comparison) -> list[str]:
 
 
 def _through_time(dbn: TransferDBN) -> list[str]:
-    found = []
-    for name, table, state, _ in reading.shifts(dbn)[:_MOST]:
-        if len(shares := table.iloc[:, state].dropna()) > 1:
-            ends = sorted({int(shares.argmin()), int(shares.argmax())})
-            moves = " to ".join(f"{shares.iloc[k]:.0%} in {shares.index[k]}" for k in ends)
-            found.append(f"The share with {name} = {shares.name} went from {moves}.")
+    moves = reading.largest_moves(dbn)
+    found = [f"The share with {answer} went from {move}." for answer, move in moves]
+    found = found or [reading.NO_SHIFT]
     if dbn.id_ is not None:
         return [*found, *_lagged(dbn), *dbn.notes_]
     changes = reading.spelt_changes(dbn, "→")
