@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -126,8 +127,11 @@ def normalised(logs: Singles, variable: Variable) -> Singles:
 
 def quantile_states(chances: Singles, shares: Floats) -> Ints:
     """The state in which each row's chances reach its share: a draw, if that is random."""
-    below = chances.cumsum(axis=0)
-    return np.asarray((below <= shares * below[-1]).sum(axis=0))
+    below = list(accumulate(chances))  # Several times as fast as `cumsum` down the states.
+    reach, states = shares * below[-1], np.zeros(len(shares), dtype=np.int64)
+    for own in below[:-1]:
+        states += own <= reach
+    return states
 
 
 def _masked(density: Density, counted: Flags) -> Density:

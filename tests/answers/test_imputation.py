@@ -6,7 +6,7 @@ from scipy.special import expit
 
 import bnwidget as bn
 from benchmarks import coverage
-from bnwidget.answers.imputation import exact, shrinkage
+from bnwidget.answers.imputation import beliefs, draws, exact, shrinkage
 
 
 def learn(df, weights=None, **settings):
@@ -127,6 +127,31 @@ def test_draws_carry_the_uncertainty_of_the_tables(new_rows):
     tables = learn(df[:40]).imputations(80, df[40:]) if new_rows else learn(df).imputations(80)
     shares = [table["y"].iloc[-1000:].mean() for table in tables]
     assert np.std(shares) == pytest.approx(0.5 / 40**0.5, rel=0.25)
+
+
+@pytest.mark.parametrize("part", [1000, 1600])
+def test_a_part_of_a_long_table_strays_as_far_as_a_bootstrap(part, monkeypatch):
+    """The share in the gaps varies by the doubt of 2,000 answers, and by its 1,000 own draws."""
+    monkeypatch.setattr(draws, "_ENOUGH_ROWS", part)
+    df = pd.DataFrame({"y": [0] * 1000 + [1] * 1000 + [np.nan] * 1000})
+    shares = [table["y"].iloc[-1000:].mean() for table in learn(df).imputations(400)]
+    assert np.mean(shares) == pytest.approx(0.5, abs=0.003)
+    assert np.var(shares) == pytest.approx(0.25 / 2000 + 0.25 / 1000, rel=0.2)
+
+
+def test_gaps_on_which_brief_chains_disagree_get_longer_ones(monkeypatch):
+    """Each column is the one before plus noise, and only the last is seen."""
+    rng = np.random.default_rng(0)
+    df = pd.DataFrame((rng.normal(size=(1000, 3)) * [1, 0.4, 0.4]).cumsum(axis=1), None, [*"abc"])
+    knowledge = bn.Knowledge(tiers=[["a"], ["b"], ["c"]])
+    fit, rows = learn(df, knowledge=knowledge), df.assign(a=np.nan, b=np.nan)
+
+    def error():
+        return (fit.impute(rows)["a"] - df["c"] / 1.32).abs().mean()
+
+    settled = error()
+    monkeypatch.setattr(beliefs, "_SETTLED", np.inf)
+    assert settled < 0.8 * error()
 
 
 def test_weights_decide_what_is_drawn():

@@ -16,8 +16,17 @@ from bnwidget.data.variable import MISSING
 from bnwidget.families.mixed.chain import follow_up_evidence
 from bnwidget.learn.result import Correction
 
-_CHAINS, _BURN_IN, _KEPT = 8, 4, 3
-_CELLS_AT_ONCE = 8_000_000
+_CELLS_AT_ONCE, _ROWS_AT_ONCE = 8_000_000, 32_000
+_SETTLED = 0.01  # nats that a guess is expected to lose by having so few chains
+
+
+class Effort(NamedTuple):
+    chains: int
+    burn_in: int
+    kept: int
+
+
+_ONCE, _BRIEF, _THOROUGH = Effort(1, 0, 1), Effort(4, 1, 1), Effort(8, 4, 3)
 
 
 class Guess(NamedTuple):
@@ -33,6 +42,7 @@ def guesses(
     table: CodedTable,
     wanted: Sequence[int],
 ) -> dict[int, Guess]:
+    """Brief chains settle most gaps. Only those on which they disagree get longer ones."""
     gaps = table.columns == MISSING
     found = {
         n: Guess(np.zeros((table.sizes[n], gaps[n].sum())), np.zeros(gaps[n].sum())) for n in wanted
@@ -40,27 +50,28 @@ def guesses(
     exact = model.is_exact_on(table)
     evidence = {} if exact else follow_up_evidence(table)
     places = {node: gaps[node].cumsum() - 1 for node in {*wanted, *evidence}}
-    needed, several = gaps[list(wanted)].any(axis=0), (gaps.sum(axis=0) > 1) & (not exact)
-    for chosen, chains in ((needed & ~several, 1), (needed & several, _CHAINS)):
-        step, chosen = (
-            _CELLS_AT_ONCE // (chains * model.bases.starts[-1]) + 1,
-            np.flatnonzero(chosen),
-        )
+    unsettled = gaps & np.isin(np.arange(len(gaps)), wanted)[:, None]
+    several = (gaps.sum(axis=0) > 1) & (not exact)
+    for chosen, effort in ((~several, _ONCE), (several, _BRIEF), (several, _THOROUGH)):
+        step = min(_CELLS_AT_ONCE // model.bases.starts[-1], _ROWS_AT_ONCE) // effort.chains + 1
+        chosen = np.flatnonzero(chosen & unsettled.any(axis=0))
         for start in range(0, len(chosen), step):
             rows = chosen[start : start + step]
-            copies = np.tile(rows, chains)
+            copies = rows.repeat(effort.chains)
             own = {n: logs[:, places[n][copies[gaps[n, copies]]]] for n, logs in evidence.items()}
             completion = Completion(model, table.take(copies), own, precise=True)
             beliefs: dict[int, list[Belief]] = {node: [] for node in wanted}
             for node, belief in (_summed if exact else _sampled)(
-                completion, corrections, chains, wanted
+                completion, corrections, effort, wanted
             ):
                 beliefs[node].append(belief)
             for node in filter(beliefs.get, wanted):
-                at = places[node][rows[gaps[node, rows]]]
-                found[node].chances[:, at], found[node].scores[at] = _averaged(
-                    beliefs[node], len(at)
-                )
+                blank = rows[gaps[node, rows]]
+                guess, loss = _averaged(beliefs[node], len(blank))
+                new = unsettled[node, blank]
+                for kept, values in zip(found[node], guess, strict=True):
+                    kept[..., places[node][blank[new]]] = values[..., new]
+                unsettled[node, blank] &= loss > _SETTLED
     gates = Gates(table.variables, table.columns)
     for node in wanted if exact else ():
         chances = found[node].chances
@@ -69,16 +80,15 @@ def guesses(
 
 
 def _sampled(
-    completion: Completion, corrections: Sequence[Correction], chains: int, wanted: Sequence[int]
+    completion: Completion, corrections: Sequence[Correction], effort: Effort, wanted: Sequence[int]
 ) -> Iterator[tuple[int, Belief]]:
     """Every row has the same luck, spread evenly over its chains, so it needs no company."""
-    rng, each = np.random.default_rng(0), len(completion.table.codes) // chains
+    rng, (chains, burn, kept) = np.random.default_rng(0), effort
 
     def luck(rows: Rows) -> Floats:
-        return np.asarray(((rng.permutation(chains) + 0.5) / chains)[rows // each])
+        return np.asarray(((rng.permutation(chains) + 0.5) / chains)[rows % chains])
 
     completion.start(luck)
-    burn, kept = (_BURN_IN, _KEPT) if chains > 1 else (0, 1)
     for sweep in range(burn + kept):
         for node in completion.model.order:
             shares = luck(completion.gaps[node])
@@ -90,7 +100,7 @@ def _sampled(
 
 
 def _summed(
-    completion: Completion, corrections: Sequence[Correction], _: int, wanted: Sequence[int]
+    completion: Completion, corrections: Sequence[Correction], _: Effort, wanted: Sequence[int]
 ) -> Iterator[tuple[int, Belief]]:
     model, chosen = completion.model, completion.table.columns == MISSING
     chosen[np.setdiff1d(np.arange(len(chosen)), wanted)] = False
@@ -99,16 +109,19 @@ def _summed(
         yield node, Belief(model, node, completion.tilted(node, expected, 0), 0, None)
 
 
-def _averaged(beliefs: Sequence[Belief], rows: int) -> tuple[Floats, Floats]:
-    chances = np.array([belief.chances for belief in beliefs], dtype=np.float64).mean(axis=0)
-    chances = chances.reshape(len(chances), -1, rows).mean(axis=1)
+def _averaged(beliefs: Sequence[Belief], rows: int) -> tuple[Guess, Floats]:
+    """And the loss that the differences between a row's chains imply."""
+    each = np.array([belief.chances for belief in beliefs], dtype=np.float64).mean(axis=0)
+    each = np.moveaxis(each.reshape(len(each), rows, -1), 2, 0).copy()
+    chances = each.mean(axis=0)
+    loss = (each.var(axis=0) / (chances + 1e-9)).sum(axis=0) / (2 * len(each))
     if not (spread := beliefs[0].spread):
-        return chances / chances.sum(axis=0), np.zeros(rows)
+        return Guess(chances / chances.sum(axis=0), np.zeros(rows)), loss
     half = np.full(beliefs[0].expected.shape[1], 0.5)
-    middles = np.reshape([belief.quantile(half) for belief in beliefs], (-1, rows))
+    middles = np.vstack([belief.quantile(half).reshape(rows, -1).T for belief in beliefs])
     low, high = middles.min(axis=0), middles.max(axis=0)
     for _ in range(10):  # The median of the mixture, by halving.
         trial = (low + high) / 2
         above = ndtr((trial - middles) / spread).mean(axis=0) > 0.5
         low, high = np.where(above, low, trial), np.where(above, trial, high)
-    return chances, (low + high) / 2
+    return Guess(chances, (low + high) / 2), loss

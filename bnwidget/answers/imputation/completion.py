@@ -1,6 +1,8 @@
 """Rows whose gaps hold draws from the whole model, redrawn one column at a time."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -80,6 +82,11 @@ class Completion:
         self.gaps = [np.flatnonzero(column < 0).astype(np.int32) for column in table.columns]
         codes = np.maximum(table.columns, 0)
         self.cells = Cells(model.bases, codes, model.bases.terms(table, codes, precise))
+
+    def copy(self) -> Self:
+        other, (bases, codes, terms) = copy(self), self.cells
+        other.cells = Cells(bases, codes.copy(), terms.copy())
+        return other
 
     def start(self, luck: Luck) -> None:
         """Draw each gap from its parents, which is exact where nothing below it was observed."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bnwidget.answers.imputation.completion import Completion
+from bnwidget.answers.imputation.design import design
 from bnwidget.answers.imputation.exact import exact_answers
 from bnwidget.answers.imputation.shrinkage import Misfit, Plan, planned
 from bnwidget.answers.imputation.whole_model import WholeModel
@@ -63,14 +64,23 @@ def begun(
 ) -> Completion:
     """The table with its gaps drawn from the network alone."""
     completion = Completion(model, table, evidence)
+    restart(completion, {}, _SWEEPS, rng)
+    return completion
+
+
+def restart(
+    completion: Completion, corrections: Mapping[int, Correction], sweeps: int, rng: Generator
+) -> None:
+    """Draw every gap with no regard to what it holds, and then sweep."""
+    model, table = completion.model, completion.table
     if model.is_exact_on(table):
         codes = batch.draw_gaps(model.tables, table.codes, rng).T
         for node in model.order:
             completion.put(node, codes[node, completion.gaps[node]])
+        sweeps = min(sweeps, len(corrections), 1)
     else:
         completion.start(lambda rows: rng.random(len(rows)))
-        completion.redraw({}, _SWEEPS, rng)
-    return completion
+    completion.redraw(corrections, sweeps, rng)
 
 
 def _answered(completion: Completion, node: int, weights: Floats) -> Flags:
@@ -128,7 +138,8 @@ class Lesson(NamedTuple):
         variances = np.square(loadings) @ chances - np.square(means)
         misses = loadings.take(self.values, axis=1) - means
         if earlier is not None:
-            misses += variances * (earlier.regression.slopes @ earlier.terms.of(terms, self.rows))
+            effects = earlier.regression.slopes @ design(earlier.terms, terms, self.rows)
+            misses += variances * effects
         overall = variances @ self.weights / total + 1e-9
         by_row = (variances / overall[:, None]).sum(axis=0).clip(0) / max(len(overall), 1)
         return planned(
@@ -142,16 +153,17 @@ class Lesson(NamedTuple):
     def correction(self, plan: Plan) -> Correction:
         model, node = self.completion.model, self.node
         variable, basis = model.variables[node], model.bases[node]
-        terms = plan.terms.of(self.completion.cells.terms, self.rows)
-        ridges = plan.precisions
-        columns = np.arange(len(terms))
-        if basis.ruler is None:
+        measured, ridges = basis.ruler is not None, plan.precisions
+        terms = design(plan.terms, self.completion.cells.terms, self.rows, spare=measured)
+        columns = np.arange(ridges.shape[1])
+        if not measured:
             sample = Sample(terms, self.values, self.weights, self.trust * self.answer)
             return Correction(
                 plan.terms, regress(variable, basis, node, columns, sample, ridges), self.trust
             )
         # For a measurement, the trust is one more slope.
-        sample = Sample(np.vstack([terms, self.answer]), self.values - self.answer[0], self.weights)
+        terms[-1] = self.answer
+        sample = Sample(terms, self.values - self.answer[0], self.weights)
         fitted = regress(variable, basis, node, columns, sample, np.c_[ridges, _TRUST_PRECISION])
         trust = 1 + float(fitted.slopes[0, -1])
         return Correction(plan.terms, replace(fitted, slopes=fitted.slopes[:, :-1]), trust)

@@ -3,7 +3,7 @@
 Drawing from the network alone would treat its families as known, and every arc that it lacks as
 truly absent: intervals would be too narrow, and weak associations pulled towards nothing. So each
 imputation reweights the rows (the Bayesian bootstrap), and refits the corrections to them with
-hardly any shrinkage of their straight terms.
+hardly any shrinkage of their straight terms. It starts from corrections that all imputations share.
 """
 
 from dataclasses import replace
@@ -12,7 +12,8 @@ import numpy as np
 from numpy.random import Generator
 
 from bnwidget.answers.imputation.completion import Completion
-from bnwidget.answers.imputation.corrections import MAX_ROWS, Lesson, begun
+from bnwidget.answers.imputation.corrections import MAX_ROWS, Lesson, begun, restart
+from bnwidget.answers.imputation.design import design
 from bnwidget.answers.imputation.shrinkage import Plan
 from bnwidget.answers.imputation.whole_model import WholeModel
 from bnwidget.arrays import Floats, Ints, Singles
@@ -21,8 +22,13 @@ from bnwidget.families.mixed.chain import follow_up_evidence
 from bnwidget.families.regressions.basis import Ruler
 from bnwidget.families.regressions.family import Sample, regress
 from bnwidget.families.regressions.scores import RIDGE
+from bnwidget.learn.result import Correction
 
-_ROUNDS = 4
+_SWEEPS = 3
+# A column is refitted once, and once more for each of these that its share of gaps exceeds. A
+# round keeps about that share of the error of the one before.
+_HARDER = (0.17, 0.27, 0.35)
+_ENOUGH_ROWS, _EARLIER_SHARE = 100_000, 0.2
 _DONORS = 5  # on each side
 _WORTHWHILE = 0.9  # of the error on normal scores
 
@@ -40,36 +46,57 @@ class Sampler:
             # Apart, since new rows may have lost their cells in another way.
             for node, logs in follow_up_evidence(new).items():
                 self.evidence[node] = np.hstack([self.evidence.get(node, logs[:, :0]), logs])
-        # In a long table, all but the last round learn from part of the rows.
-        self.part = rng.random(len(self.table.codes)) * len(training.codes) < MAX_ROWS
-        completion = begun(model, self.table, self.evidence, rng)
-        self.plans: dict[int, Plan] = {
-            node: Lesson.of(completion, node, self.table.weights * self.part).settled_plan().light()
-            for node in model.order
-            if len(completion.gaps[node])
-        }
+        self.blank = Completion(model, self.table, self.evidence)
+        counted = self.table.weights > 0
+        cells = zip(training.variables, self.table.columns[:, counted], strict=True)
+        self.answers = [variable.answered(codes).sum() for variable, codes in cells]
+        self.rounds = 1 + np.searchsorted(_HARDER, (self.table.codes[counted] < 0).mean(axis=0))
+        part = training.take(
+            np.flatnonzero(rng.random(len(training.codes)) * counted.sum() < MAX_ROWS)
+        )
+        completion = begun(model, part, follow_up_evidence(part), rng)
+        self.plans: dict[int, Plan] = {}
+        self.first: dict[int, Correction] = {}
+        for node in model.order:
+            if len(self.blank.gaps[node]):
+                lesson = Lesson.of(completion, node, part.weights)
+                self.plans[node] = lesson.settled_plan().light()
+                self.first[node] = lesson.correction(self.plans[node])
 
     def draw(self, rng: Generator) -> CodedTable:
         """One completed table."""
-        weights = self.table.weights * rng.exponential(size=len(self.table.weights))
-        completion = begun(self.model, self.table, self.evidence, rng)
+        completion, rows = self.blank.copy(), len(self.table.weights)
         completion.tilts = {node: own.drawn(rng) for node, own in self.model.selections.items()}
+        restart(completion, self.first, _SWEEPS, rng)
+        luck = rng.random(rows), rng.exponential(size=rows)
         numbers = {name: values.copy() for name, values in self.table.numbers.items()}
-        for counted in (*[weights * self.part] * (_ROUNDS - 1), weights):
-            for node, plan in self.plans.items():
-                _redraw(Lesson.of(completion, node, counted), plan, numbers, rng)
+        for left in reversed(range(self.rounds.max())):
+            for node in (node for node in self.plans if left < self.rounds[node]):
+                lesson = Lesson.of(completion, node, self._weights(node, left, *luck))
+                _redraw(lesson, self.plans[node], None if left else numbers, rng)
         return replace(self.table, codes=completion.cells.codes.T, numbers=numbers).take(
             self.wanted
         )
 
+    def _weights(self, node: int, rounds_left: int, places: Floats, factors: Floats) -> Floats:
+        """The Bayesian bootstrap's. In a long table, a random part of the rows takes its place.
 
-def _redraw(lesson: Lesson, plan: Plan, numbers: dict[str, Floats], rng: Generator) -> None:
-    """A measurement takes the number of a row that the model finds alike, whatever its shape."""
+        A part that is as large as the gaps adds no more noise than the gaps' own draws do. Half of
+        the rows stray from all of them as far as a bootstrap, so more than half need some of both.
+        """
+        wanted = max(len(self.blank.gaps[node]), _ENOUGH_ROWS) * _EARLIER_SHARE**rounds_left
+        share = min(max(wanted, _ENOUGH_ROWS * _EARLIER_SHARE) / max(self.answers[node], 1), 1)
+        weights = self.table.weights * (places < share)
+        return weights * (1 + np.sqrt(2 * share - 1) * (factors - 1)) if share > 0.5 else weights
+
+
+def _redraw(lesson: Lesson, plan: Plan, numbers: dict[str, Floats] | None, rng: Generator) -> None:
+    """Where `numbers` are wanted, each is that of a row that the model finds alike."""
     completion: Completion = lesson.completion
     node, correction = lesson.node, lesson.correction(plan)
     gaps, belief = completion.gaps[node], completion.belief(node, correction)
     values = belief.quantile(rng.random(len(gaps)))
-    if (ruler := belief.basis.ruler) is not None:
+    if numbers is not None and (ruler := belief.basis.ruler) is not None:
         own = numbers[belief.variable.name]
         own[gaps] = ruler.number(values)
         # A donor's number might close a gate, and under a tilt no donor is like the gap.
@@ -94,7 +121,8 @@ def _on_better_scale(
     numbers = ((numbers - numbers.mean()) / (numbers.std() or 1)).astype(np.float32)
     seen, guessed = np.split(numbers, [count := len(expected)])
     rows = np.r_[lesson.rows, completion.gaps[node]]
-    terms = np.vstack([plan.terms.of(completion.cells.terms, rows), guessed])
+    terms = design(plan.terms, completion.cells.terms, rows, spare=1)
+    terms[-1] = guessed
     ridges = np.c_[np.minimum(plan.precisions, 1), RIDGE]
     own = completion.model.variables[node], completion.model.bases[node], node
     fitted = regress(*own, np.arange(len(terms)), Sample(terms[:, :count], seen, weights), ridges)

@@ -5,11 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtri
 
+from bnwidget.answers.imputation.design import design
 from bnwidget.answers.imputation.whole_model import WholeModel
 from bnwidget.arrays import Flags, Floats, Ints, Rows, Singles
 from bnwidget.learn.result import Terms
 
-MAX_PREDICTORS = 50
+MAX_PREDICTORS, _MOST_BENT = 50, 24
 _STAIRCASES, _LEAST_SURPRISE = 4, 1.0
 _STEPS = ndtri(np.arange(1, 32) / 32)
 # Where the search for a precision starts, with one slope's worth of belief.
@@ -45,45 +46,54 @@ def planned(model: WholeModel, node: int, cells: Singles, rows: Rows, misfit: Mi
     bases, near, total = model.bases, model.near(node), max(float(misfit.by_row.sum()), 1e-9)
     pulls = misfit.pulls - np.outer(misfit.pulls.sum(axis=1) / total, misfit.by_row)
     scaled = pulls / np.sqrt(misfit.by_response)[:, None]
-    others = _predictors(model, node, cells, rows, scaled / np.sqrt(total))
-    stairs = _staircases(model, others, cells, rows, scaled, misfit.by_row)
+    others, bent = _predictors(model, node, cells, rows, scaled / np.sqrt(total))
+    stairs = _staircases(model, bent, cells, rows, scaled, misfit.by_row)
+    plain = [
+        (other, term)
+        for other in others
+        for term in range(len(bases[other].spreads) if other in bent else bases[other].straight)
+    ]
     terms = Terms(
-        np.array([t for other in others for t in range(*bases.starts[other:][:2])], dtype=np.int64),
+        np.array([bases.starts[other] + term for other, term in plain], dtype=np.int64),
         np.array([bases.starts[other] for other in stairs for _ in stairs[other]], dtype=np.int64),
         np.concatenate([np.empty(0), *stairs.values()]),
     )
     listed = [
         (_STRAIGHT if term < bases[other].straight else _CURVED) + (other in near)
-        for other in others
-        for term in range(len(bases[other].spreads))
+        for other, term in plain
     ] + [_STEP + (other in near) for other in stairs for _ in stairs[other]]
     kinds, spreads = np.array(listed, np.int64), np.r_[bases.spreads[terms.columns], terms.cuts**0]
 
-    design, own = terms.of(cells, rows), bases[node].spreads[: len(pulls)]
-    design -= (design @ misfit.by_row / total)[:, None]
-    design *= np.sqrt(spreads, dtype=np.float32)[:, None]
-    gradient = (design @ pulls.T) * np.sqrt(own)
-    design *= np.sqrt(misfit.by_row)
+    x, own = design(terms, cells, rows), bases[node].spreads[: len(pulls)]
+    x -= (x @ misfit.by_row / total)[:, None]
+    x *= np.sqrt(spreads, dtype=np.float32)[:, None]
+    gradient = (x @ pulls.T) * np.sqrt(own)
+    x *= np.sqrt(misfit.by_row)
     curves = np.arange(len(own)) >= bases[node].straight
-    precisions = _mackay(design @ design.T, gradient, misfit.by_response * own, kinds, curves)
+    precisions = _mackay(x @ x.T, gradient, misfit.by_response * own, kinds, curves)
     most = np.where(np.outer(~curves, kinds < _CURVED), len(others) / _LIGHT_VARIANCE, np.inf)
     return Plan(terms, precisions / np.outer(own, spreads), most / np.outer(own, spreads))
 
 
 def _predictors(
     model: WholeModel, node: int, cells: Singles, rows: Rows, pulls: Singles
-) -> list[int]:
-    """The other columns; in a wide table the blanket, and those that best explain the misfit."""
-    barred, near = {node, *model.follow_ups[node]}, model.near(node)
+) -> tuple[list[int], list[int]]:
+    """The other columns, and those of them that may have curves and steps.
+
+    In a wide table each list is the blanket, and then the columns that best explain the misfit.
+    """
+    bases, barred, near = model.bases, {node, *model.follow_ups[node]}, model.near(node)
     others = [other for other in range(len(model.names)) if other not in barred]
-    if len(others) > MAX_PREDICTORS:
-        padded = np.zeros((cells.shape[1], len(pulls)), dtype=np.float32)
-        padded[rows] = pulls.T
-        surprises = np.square(cells @ padded).sum(axis=1) - len(pulls)
-        others.sort(
-            key=lambda other: (other not in near, -surprises[model.bases.span(other)].sum())
-        )
-    return sorted(others[:MAX_PREDICTORS])
+    if len(others) <= _MOST_BENT:
+        return others, others
+    padded = np.zeros((cells.shape[1], len(pulls)), dtype=np.float32)
+    padded[rows] = pulls.T
+    surprises = np.square(cells @ padded).sum(axis=1) - len(pulls)
+    own = {other: surprises[bases.span(other)] for other in others}
+    others = sorted(others, key=lambda n: (n not in near, -own[n].sum()))[:MAX_PREDICTORS]
+    bendable = [other for other in others if len(own[other]) > bases[other].straight]
+    bendable.sort(key=lambda n: (n not in near, -own[n][bases[n].straight :].sum()))
+    return sorted(others), sorted(bendable[:_MOST_BENT])
 
 
 def _staircases(
@@ -101,9 +111,10 @@ def _staircases(
         if variable.scale == "category" or not basis.responses:
             continue
         scores = basis.ruler.scores if basis.ruler else basis.by_state[0, : variable.answers]
-        above = np.unique(np.searchsorted(scores, _STEPS).clip(1, len(scores) - 1))
-        cuts = (scores[above - 1] + scores[above]) / 2
-        levels = np.searchsorted(cuts, cells[model.bases.starts[other]].take(rows))
+        upper = np.unique(np.searchsorted(scores, _STEPS).clip(1, len(scores) - 1))
+        cuts = (scores[upper - 1] + scores[upper]) / 2
+        above = cells[model.bases.starts[other]].take(rows) > cuts[:, None].astype(np.float32)
+        levels = above.sum(axis=0, dtype=np.uint8).astype(np.intp)
         sizes = np.bincount(levels, weights, 1)
         statistic = sum((np.bincount(levels, own, 1) ** 2 / (sizes + 1)).sum() for own in pulls)
         freedom = len(pulls) * (sizes / (sizes + 1)).sum()

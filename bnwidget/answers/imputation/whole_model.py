@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bnwidget.answers.imputation.design import design, in_blocks
 from bnwidget.arrays import Floats, Rows, Singles
 from bnwidget.data.skip_rules import follow_ups, gates_first
 from bnwidget.data.table import CodedTable
@@ -65,20 +66,26 @@ class WholeModel(Model):
         A gate's follow-ups would only repeat its present value, so they have no say here.
         """
         heard = {c: cells.codes[c] for c in self.children[node] if c not in self.follow_ups[node]}
-        blanket, basis = self.blanket(cells, rows, node, heard), self.bases[node]
+        basis = self.bases[node]
+
+        def answer(part: slice) -> Singles:
+            blanket = self.blanket(cells, rows[part], node, heard)
+            if basis.ruler is None:
+                return blanket(basis.by_state[:, :, None])
+            return np.array(self.normal(cells, rows[part], node, blanket))
+
+        found = in_blocks(answer, len(rows))
         if basis.ruler is not None:
-            means, deviations = self.normal(cells, rows, node, blanket)
-            return means[None], float(np.median(deviations)) if len(rows) else 1.0
-        logits = blanket(basis.by_state[:, :, None])
+            return found[:1], float(np.median(found[1])) if len(rows) else 1.0
         if (skipped := self.variables[node].skip_code) is not None:
-            logits[skipped] = logits.min(axis=0)
-        return logits - logits.max(axis=0), 0
+            found[skipped] = found.min(axis=0)
+        return found - found.max(axis=0), 0
 
     def corrected(
-        self, correction: Correction, answer: Singles, terms: Singles, rows: Rows
+        self, correction: Correction, answer: Singles, cells: Singles, rows: Rows
     ) -> Singles:
-        own = correction.regression
-        effects = own.slopes @ correction.terms.of(terms, rows)
+        own, terms = correction.regression, correction.terms
+        effects = in_blocks(lambda part: own.slopes @ design(terms, cells, rows[part]), len(rows))
         return correction.trust * answer + own.expected(self.bases, effects)
 
     @cached_property

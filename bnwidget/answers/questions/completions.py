@@ -72,7 +72,7 @@ class Completions:
 
     def each(self, columns: Iterable[Column], rows: Positions) -> Iterator[Picks]:
         """The rows under each imputation, or only once if they have no gap in these columns."""
-        draws = 1 if self._steady(columns, rows).all() else self.count
+        draws = 1 if self.steady(columns, rows).all() else self.count
         return (Picks(rows, draw) for draw in range(draws))
 
     def sample(self, columns: Iterable[Column]) -> tuple[Picks, Floats]:
@@ -80,7 +80,7 @@ class Completions:
         rows, rng = self.rows, np.random.default_rng(0)
         if len(rows) > _FITTED_ROWS:
             rows = np.sort(rng.choice(rows, _FITTED_ROWS, replace=False))
-        whole = self._steady(columns, rows)
+        whole = self.steady(columns, rows)
         most = np.clip(_FITTED_ROWS // 2 // (int((~whole).sum()) or 1), 1, self.count)
         copies = np.where(whole, 1, most)
         picks = Picks(rows.repeat(copies), np.arange(copies.sum()) % self.count)
@@ -92,7 +92,7 @@ class Completions:
             self._filled.update(self._impute())
         return self._filled[column.name]
 
-    def _steady(self, columns: Iterable[Column], rows: Positions) -> Flags:
+    def steady(self, columns: Iterable[Column], rows: Positions) -> Flags:
         """Which of the rows are the same in every imputation, weights and all."""
         whole = self.whole(columns, rows)
         return whole if self.tilts is None else whole & (self.tilts[:, rows] == 1).all(axis=0)

@@ -30,15 +30,13 @@ class Exposure(NamedTuple):
     first: Values
     second: Values
 
-    def terms(self, values: Values) -> Floats:
-        return self.column.terms(values)
-
-    def levers(self, values: Values) -> Floats:
-        """The terms whose slopes may differ with the other columns."""
+    def terms(self, values: Values) -> tuple[Floats, Floats]:
+        """Its own, and the levers: those whose slopes may differ with the other columns."""
+        own = self.column.terms(values)
         if self.column.measured:
-            return self.column.terms(values)[-1:]
+            return own, own[-1:]
         codes = np.r_[self.first.codes, self.second.codes]
-        return np.asarray(values.codes == codes[:, None], dtype=np.float64)
+        return own, np.asarray(values.codes == codes[:, None], dtype=np.float64)
 
 
 class Change(NamedTuple):
@@ -119,20 +117,24 @@ class Contrast:
         return np.asarray(reach * np.linalg.norm(moves, axis=1) / np.linalg.norm(even, axis=0))
 
     def _draws(self) -> Iterator[tuple[Floats, Floats]]:
-        for rows, draw in self.data.each(self.columns, self.data.rows):
-            blocks = [Picks(rows[k : k + _BLOCK], draw) for k in range(0, len(rows), _BLOCK)]
-            weights, values = zip(*map(self._by_row, blocks), strict=True)
-            yield np.concatenate(weights), np.hstack(values)
+        """A row with no gap is worked out only once."""
+        rows = self.data.rows
+        weights, values = np.empty(len(rows)), np.empty((2 * len(self.rough), len(rows)))
+        gappy = np.flatnonzero(~self.data.steady(self.columns, rows))
+        for draw in range(self.data.count if len(gappy) else 1):
+            changing = gappy if draw else np.arange(len(rows))
+            for start in range(0, len(changing), _BLOCK):
+                at = changing[start : start + _BLOCK]
+                weights[at], values[:, at] = self._by_row(Picks(rows[at], draw))
+            yield weights, values
 
     def _by_row(self, picks: Picks) -> tuple[Floats, Floats]:
         """Weights; and each row's part in the change, and then its outcome at the first value."""
         others, values, found, counted = self._read(picks)
         slopes, expected, exposure = self.fitted.slopes, self.outcome.expected, self.exposure
-        first, second, own = (
-            expected(self._times(slopes, others, at))
-            for at in (exposure.first, exposure.second, values)
-        )
-        pull = self._times(self.direction, others, values) * self.weight / self.fitted.noise
+        terms = [exposure.terms(at) for at in (exposure.first, exposure.second, values)]
+        first, second, own = (expected(self._times(slopes, others, *at)) for at in terms)
+        pull = self._times(self.direction, others, *terms[2]) * self.weight / self.fitted.noise
         return self.data.weights(picks) * counted, np.vstack(
             [second - first + pull * (found - own), first]
         )
@@ -149,13 +151,12 @@ class Contrast:
         return np.vstack([np.ones(len(picks.rows)), *others, cells]), values, found, counted
 
     def _design(self, others: Floats, values: Values) -> Floats:
-        own = self.exposure.terms(values)
-        crossed = [lever * others[self.crossed] for lever in self.exposure.levers(values)]
+        own, levers = self.exposure.terms(values)
+        crossed = [lever * others[self.crossed] for lever in levers]
         return np.vstack([others, np.broadcast_to(own, (len(own), others.shape[1])), *crossed])
 
-    def _times(self, slopes: Floats, others: Floats, values: Values) -> Floats:
-        """`slopes @ self._design(others, values)`, without making the design."""
-        own, levers = self.exposure.terms(values), self.exposure.levers(values)
+    def _times(self, slopes: Floats, others: Floats, own: Floats, levers: Floats) -> Floats:
+        """The slopes times the design, without making the design."""
         main, direct, crossed = np.split(slopes, [len(others), len(others) + len(own)], axis=1)
         by_lever = np.zeros((len(slopes), len(levers), len(others)))
         by_lever[:, :, self.crossed] = crossed.reshape(len(slopes), len(levers), -1)
@@ -170,7 +171,7 @@ class Contrast:
         cells = np.full(len(self.cells), _CELL_SPREAD)
         interactions = np.concatenate([*crossed, cells])
         self.crossed = np.flatnonzero(interactions)
-        levers = len(self.exposure.levers(self.exposure.first))
+        levers = len(self.exposure.terms(self.exposure.first)[1])
         own = _MAIN_SPREAD * self.exposure.column.spreads
         return np.concatenate([*main, cells, own, np.tile(interactions[self.crossed], levers)])
 

@@ -20,9 +20,12 @@ _REPAIRS, _REPAIRS_IF_HIDDEN = 8, 40
 
 
 def known_network(problem: Problem, structure: Structure, rng: Generator) -> Network:
-    repair, table = expectation_step(problem, 1), problem.table
-    chain, _ = repair.fill(None, rng)
-    below, counted = children(structure), table.columns[:, table.weights > 0]
+    """Gibbs repairs of a long table begin on a sample of it, as a learner's do."""
+    repair = expectation_step(problem, 1)
+    exact = isinstance(repair, ExactExpectation)
+    rows = None if exact else problem.sample_rows
+    table, (chain, _) = problem.table.take(slice(rows)), repair.fill(rows, rng)
+    below, counted = children(structure), problem.table.columns[:, problem.table.weights > 0]
     hidden = [
         n for n in reversed(ordering(structure)) if below[n] and (counted[n] == MISSING).all()
     ]
@@ -30,9 +33,9 @@ def known_network(problem: Problem, structure: Structure, rng: Generator) -> Net
         chain.adopt(problem.families.fill(_with_guesses(table, below, hidden, rng), 0, rng))
         chain.pool = Pool(chain.codes, chain.weights, np.arange(len(chain.weights)))
     state = State(chain, structure)
-    if not isinstance(repair, ExactExpectation):  # which runs until it settles as it finishes
-        for _ in range(_REPAIRS_IF_HIDDEN if hidden else _REPAIRS):
-            state, _ = repair(state, rng)
+    if not exact:  # which runs until it settles as it finishes
+        for left in reversed(range(_REPAIRS_IF_HIDDEN if hidden else _REPAIRS)):
+            state, _ = repair(replace(state, wants_all_rows=not left), rng)
     return problem.network(structure, repair.finish(state, rng))
 
 
