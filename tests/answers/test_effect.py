@@ -119,7 +119,7 @@ def test_the_true_orientation_is_tried_and_its_set_blocks_every_back_door(seed):
         for arc, own in zip(truth.edges, decided, strict=True)
     ]
     links = pd.DataFrame(arcs, columns=["source", "target"])
-    links = links.assign(decided=decided, in_network=True, presence=1.0)
+    links = links.assign(decided=decided, in_network=True, presence=1.0, rule="")
     df = pd.DataFrame(rng.choice(["u", "v"], (60, 7)), columns=names)
     table = bn.prepare(df).encode(df)
     for exposure, outcome in (rng.choice(names, 2, replace=False).tolist() for _ in range(8)):
@@ -167,3 +167,18 @@ def test_an_association_too_weak_for_an_arc_has_no_direction():
     assert not fit.network_.arcs
     assert answer.attrs["undecided"] == [["x", "y"]]
     assert answer.loc["mean", "low"] == 0 < answer.attrs["cases"][0]["low"][0]
+
+
+def test_a_direction_that_rests_on_two_paths_cancelling_is_not_trusted():
+    """a lowers y as much as it raises it through x, so a → x ← y fits as well as the truth."""
+    a, x, y, u, v = np.random.default_rng(0).normal(size=(5, 3000))
+    x += a
+    y += x - a
+    u += x
+    v += 2 * x - u
+    fit = learn(pd.DataFrame({"a": a, "x": x, "y": y, "u": u, "v": v}).round(3))
+    assert ("y", "x") in fit.network_.arcs
+    answer = fit.effect("y", "x", between=(0, 1))
+    assert answer.loc["mean", "low"] < 1 < answer.loc["mean", "high"]
+    assert ["x", "y"] in answer.attrs["undecided"]
+    assert "Resamples agree on" in repr(answer)

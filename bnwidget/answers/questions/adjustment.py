@@ -5,6 +5,7 @@ its own links need be tried both ways (Maathuis, Kalisch and Bühlmann 2009).
 """
 
 from collections.abc import Collection, Iterable
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -53,7 +54,9 @@ class Orientations:
         self.in_network = {
             (a, b) for a, b in links[links["in_network"]][["source", "target"]].values
         }
-        for a, b, decided in links[["source", "target", "decided"]].values:
+        self.shaky = _shaky(links)
+        for a, b, said in links[["source", "target", "decided"]].values:
+            decided = said and (a, b) not in self.shaky
             self.possible.add_edge(a, b)
             if decided and (a, b) in self.in_network:
                 self.sure.add_edge(a, b)
@@ -64,6 +67,8 @@ class Orientations:
         self.later = {names[n] for n in np.flatnonzero(~_reached(allowed.T, number))}
         self.causes = nx.ancestors(self.sure, exposure)
         others = self.possible.subgraph(set(names) - {exposure}).to_undirected()
+        # If arcs that meet at the exposure are wrong, a link between their sources was missed.
+        others.add_edges_from(combinations([a for a, b in self.shaky if b == exposure], 2))
         self.distances = nx.single_source_shortest_path_length(others, outcome)
         entering = set(self.possible.predecessors(exposure)) - nx.descendants(self.sure, exposure)
         free = {n for n in entering if self.possible.has_edge(exposure, n)} - self.causes
@@ -106,6 +111,17 @@ class Orientations:
         )
         nearest = sorted(optional, key=lambda node: (self.distances.get(node, np.inf), node))
         return sorted(parents.union(nearest[:_MOST_OPTIONAL]))
+
+
+def _shaky(links: pd.DataFrame) -> set[tuple[str, str]]:
+    """The decided arcs into a corner of a triangle, unless a rule decides them.
+
+    A direction is read from a link that is absent. Where columns are closely knit, two paths often
+    cancel and hide a link, in every resample alike.
+    """
+    graph = nx.from_pandas_edgelist(links)
+    by_data = links[links["decided"] & (links["rule"] == "")]
+    return {(a, b) for a, b in by_data[["source", "target"]].values if nx.triangles(graph, b)}
 
 
 def _aliases(table: CodedTable, exposure: str, outcome: str) -> dict[str, str]:

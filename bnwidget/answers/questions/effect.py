@@ -76,8 +76,15 @@ def effect(
     after, before = question.outcome.column.name, question.exposure.column.name
     if adjust is None:
         graph = Orientations(fit.links(), fit.knowledge, data.table, before, after)
-        trial = _Trial(data, question, graph, confidence)
-        return _answer(data, question, *trial.findings(), confidence)
+        cases, settle, remarks = _Trial(data, question, graph, confidence).findings()
+        if shaky := [
+            f"{a} → {b}" for a, b in sorted(graph.shaky) if {a, b} - {*settle} == {before}
+        ]:
+            remarks.append(
+                f"Resamples agree on {joined(shaky)}, but among columns so closely linked, one "
+                "link that was missed could turn a direction."
+            )
+        return _answer(data, question, cases, settle, remarks, confidence)
     adjusted = sorted(set(data.result.network.select(adjust)))
     if both := {before, after}.intersection(adjusted):
         raise SettingError(f"{both.pop()!r} is in the question, and so cannot be adjusted for")
