@@ -88,6 +88,17 @@ class Completion:
         other.cells = Cells(bases, codes.copy(), terms.copy())
         return other
 
+    def entangled(self) -> Self:
+        """On the same cells, only those gaps that have another gap in their Markov blanket."""
+        other, blank = copy(self), self.table.columns < 0
+        kept = [
+            blank[sorted(self.model.near(node) - {node})].take(rows, axis=1).sum(axis=0) > 0
+            for node, rows in enumerate(self.gaps)
+        ]
+        other.gaps = [rows[own] for rows, own in zip(self.gaps, kept, strict=True)]
+        other.evidence = {node: logs[:, kept[node]] for node, logs in self.evidence.items()}
+        return other
+
     def start(self, luck: Luck) -> None:
         """Draw each gap from its parents, which is exact where nothing below it was observed."""
         model, cells = self.model, self.cells

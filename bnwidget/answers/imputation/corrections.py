@@ -64,23 +64,23 @@ def begun(
 ) -> Completion:
     """The table with its gaps drawn from the network alone."""
     completion = Completion(model, table, evidence)
-    restart(completion, {}, _SWEEPS, rng)
+    restart(completion, {}, rng)
     return completion
 
 
-def restart(
-    completion: Completion, corrections: Mapping[int, Correction], sweeps: int, rng: Generator
-) -> None:
-    """Draw every gap with no regard to what it holds, and then sweep."""
+def restart(completion: Completion, corrections: Mapping[int, Correction], rng: Generator) -> None:
+    """Draw every gap with no regard to what it holds, and sweep until the draws have mixed."""
     model, table = completion.model, completion.table
     if model.is_exact_on(table):
         codes = batch.draw_gaps(model.tables, table.codes, rng).T
         for node in model.order:
             completion.put(node, codes[node, completion.gaps[node]])
-        sweeps = min(sweeps, len(corrections), 1)
+        if not corrections:
+            return
     else:
         completion.start(lambda rows: rng.random(len(rows)))
-    completion.redraw(corrections, sweeps, rng)
+        completion.entangled().redraw(corrections, _SWEEPS - 1, rng)
+    completion.redraw(corrections, 1, rng)
 
 
 def _answered(completion: Completion, node: int, weights: Floats) -> Flags:

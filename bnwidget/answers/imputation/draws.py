@@ -24,7 +24,6 @@ from bnwidget.families.regressions.family import Sample, regress
 from bnwidget.families.regressions.scores import RIDGE
 from bnwidget.learn.result import Correction
 
-_SWEEPS = 3
 # A column is refitted once, and once more for each of these that its share of gaps exceeds. A
 # round keeps about that share of the error of the one before.
 _HARDER = (0.17, 0.27, 0.35)
@@ -67,7 +66,7 @@ class Sampler:
         """One completed table."""
         completion, rows = self.blank.copy(), len(self.table.weights)
         completion.tilts = {node: own.drawn(rng) for node, own in self.model.selections.items()}
-        restart(completion, self.first, _SWEEPS, rng)
+        restart(completion, self.first, rng)
         luck = rng.random(rows), rng.exponential(size=rows)
         numbers = {name: values.copy() for name, values in self.table.numbers.items()}
         for left in reversed(range(self.rounds.max())):
@@ -138,8 +137,10 @@ def _matched(expected: Singles, weights: Singles, wanted: Singles, rng: Generato
     """For each gap, one of the rows with the nearest expected values, drawn by its weight."""
     order = np.lexsort((rng.random(len(expected)), expected))
     ranked, below = expected[order], np.r_[0, weights[order].cumsum(dtype=np.float64)]
-    first = np.searchsorted(ranked, wanted, "left") - _DONORS
-    end = np.searchsorted(ranked, wanted, "right") + _DONORS
+    rising = np.argsort(wanted)  # Searches in order are several times as fast.
+    first = np.searchsorted(ranked, wanted[rising], "left") - _DONORS
+    end = np.searchsorted(ranked, wanted[rising], "right") + _DONORS
     low, high = below[first.clip(0)], below[end.clip(max=len(order))]
-    picks = np.searchsorted(below, low + rng.random(len(wanted)) * (high - low), "right") - 1
+    picks = np.empty_like(rising)
+    picks[rising] = np.searchsorted(below, low + rng.random(len(low)) * (high - low), "right") - 1
     return np.asarray(order[picks.clip(max=len(order) - 1)])
