@@ -16,8 +16,9 @@ from bnwidget.learn.bngs import BNGS
 from bnwidget.learn.knowledge import Knowledge
 from bnwidget.learn.result import Link
 from bnwidget.views.display import MAX_PICTURED_ARCS, MAX_PICTURED_NODES
-from bnwidget.views.draw.groups_picture import groups_svg
+from bnwidget.views.draw.groups_picture import group_panels
 from bnwidget.views.draw.labels import counted
+from bnwidget.views.draw.panels import Panel, panels_svg
 from bnwidget.views.html.page import card
 from bnwidget.views.links import trend
 
@@ -102,8 +103,7 @@ class GroupComparison:
         """The two networks side by side, always with their legend. `bn.save_figure` saves it."""
         if groups is not None:
             raise SettingError("groups colour a network or a fit, not a GroupComparison")
-        panels = list(zip(self._headings, self.fits.values(), strict=True))
-        return groups_svg(panels, [link[:2] for link in self._differing], self.headline())
+        return panels_svg(self._panels(), self.headline())
 
     def __repr__(self) -> str:
         return self.summary()
@@ -111,7 +111,12 @@ class GroupComparison:
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         nodes, text = len(self.preparation.variables), self.summary()
         small = nodes <= MAX_PICTURED_NODES and len(self._tested) <= MAX_PICTURED_ARCS
-        return {"text/plain": text, "text/html": str(card(self.to_svg() if small else None, text))}
+        apart = [panels_svg([panel], panel.heading) for panel in self._panels()] if small else None
+        return {"text/plain": text, "text/html": str(card(apart, text))}
+
+    def _panels(self) -> list[Panel]:
+        fits = list(zip(self._headings, self.fits.values(), strict=True))
+        return group_panels(fits, [link[:2] for link in self._differing])
 
     def _words(self, link: Tested) -> str:
         where = [

@@ -40,13 +40,14 @@ def test_a_fit_alone_is_a_picture_with_a_summary(lab):
     assert output.locator("img").bounding_box()["height"] > 100
 
 
-def test_widgets_and_plots_follow_the_theme(lab):
-    output = lab.run(FIT + "display(bn.RepairStepper(fit), bn.missingness(table))")
+def test_widgets_pictures_and_plots_follow_the_theme(lab):
+    output = lab.run(FIT + "display(bn.RepairStepper(fit), bn.missingness(table), fit)")
     widget, plot = output.locator(".widget"), output.locator(".js-plotly-plot")
     for name in ["Dark", "Light"]:
         lab.command("apputils:change-theme", theme=f"JupyterLab {name}")
         expect(widget).to_have_attribute("data-theme", name.lower())
-        expect(plot).to_have_css("filter", re.compile("invert" if name == "Dark" else "none"))
+        for fixed in [plot, output.get_by_alt_text("8 nodes")]:
+            expect(fixed).to_have_css("filter", re.compile("invert" if name == "Dark" else "none"))
     expect(lab.page.locator("#jupyterlab-splash")).to_have_count(0)
 
 

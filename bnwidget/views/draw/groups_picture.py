@@ -9,7 +9,7 @@ from bnwidget.views.draw.arcs import Marks, arc_marks
 from bnwidget.views.draw.labels import counted
 from bnwidget.views.draw.layout import label_boxes, lay_out
 from bnwidget.views.draw.palette import LIGHT
-from bnwidget.views.draw.panels import Panel, panels_svg
+from bnwidget.views.draw.panels import Panel
 from bnwidget.views.draw.svg import ArcMark, graph_svg
 
 _FRAME = (440, 600)
@@ -19,14 +19,14 @@ _ABSENT = ArcMark(
 )
 
 
-def groups_svg(panels: Sequence[tuple[str, Learner]], differing: Sequence[Arc], title: str) -> str:
+def group_panels(panels: Sequence[tuple[str, Learner]], differing: Sequence[Arc]) -> list[Panel]:
     """Each of the `panels` is a heading and a fit."""
     networks = [fit.network_ for _, fit in panels]
     arcs = [*(arc for net in networks for arc in sorted(net.arcs)), *differing]
     layout = lay_out(label_boxes(networks[0].variables.values()), arcs, frame=_FRAME)
     marks = [_marks(fit, {frozenset(arc): arc for arc in differing}) for _, fit in panels]
     keys = list(dict.fromkeys(key for own in marks for key in own.keys))
-    drawn = [
+    return [
         Panel(
             heading,
             [(size, LIGHT["muted"]) for size in _sizes(fit)],
@@ -34,7 +34,6 @@ def groups_svg(panels: Sequence[tuple[str, Learner]], differing: Sequence[Arc], 
         )
         for own, (heading, fit) in zip(marks, panels, strict=True)
     ]
-    return panels_svg(drawn, title)
 
 
 def _sizes(fit: Learner) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """HTML that needs no network and no kernel: static cards, and components that still respond."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +14,8 @@ from bnwidget.disk import PathLike, write_atomically
 
 # A picture scrolls before its text shrinks below 11 px, unless it is only an overview.
 _READABLE, _WIDEST = 0.85, 1400
+# Panels are compared at a glance, so their text may shrink to 9 px to keep them whole.
+_READABLE_IN_A_PANEL = 0.7
 
 TEMPLATES = Environment(
     loader=PackageLoader("bnwidget.views"),
@@ -31,15 +33,29 @@ def bundle(component: str) -> str:
     return (files("bnwidget.views") / "static" / f"{component}.js").read_text("utf-8")
 
 
-def card(svg: str | None, summary: str) -> Markup:
-    """A picture above its summary. As an <img>, it shows even in a notebook that is not trusted."""
-    image = svg and b64encode(svg.encode()).decode()
+def card(svg: str | Sequence[str] | None, summary: str) -> Markup:
+    """A picture above its summary. As an <img>, it shows even in a notebook that is not trusted.
+
+    Several panels stand abreast where there is room, and else one below another.
+    """
     headline, _, details = summary.partition("\n")
+    if svg and isinstance(svg, str):
+        images = [_image(svg, _READABLE) | {"alt": headline}]
+    else:
+        images = [_image(panel, _READABLE_IN_A_PANEL) for panel in svg or ()]
     template = TEMPLATES.get_template("card.html")
-    least = svg and round(min(_READABLE * float(fromstring(svg).attrib["width"]), _WIDEST))
-    return Markup(
-        template.render(image=image, least=least, headline=headline, details=details.strip("\n"))
-    )
+    return Markup(template.render(images=images, headline=headline, details=details.strip("\n")))
+
+
+def _image(svg: str, least_scale: float) -> dict[str, Any]:
+    root = fromstring(svg)
+    width = float(root.attrib["width"])
+    return {
+        "data": b64encode(svg.encode()).decode(),
+        "alt": root.findtext("{*}title"),
+        "least": round(min(least_scale * width, _WIDEST)),
+        "most": round(width),
+    }
 
 
 def embed(component: str, state: Mapping[str, Any], fallback: Markup) -> Markup:
