@@ -14,6 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^(?:from|import) (bnwidget[\w.]*)", re.MULTILINE)
+_INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -21,17 +22,20 @@ def kernel(function: Function) -> Function:
 
     Without reference counting, kernels compile faster and call each other for free.
     """
-    return compiled(function, _nrt=False)
+    return compiled(function, _nrt=False, no_cfunc_wrapper=True)
 
 
 def inner(function: Function) -> Function:
     """A kernel that only other kernels call, which spares compiling a wrapper for Python."""
-    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return compiled(function, **_INNER)
 
 
 def vectorised(function: Function) -> Function:
-    """A kernel whose sums may be taken in any order, so that they can be taken several at once."""
-    return compiled(function, _nrt=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    """A kernel whose sums may be taken in any order, so that they can be taken several at once.
+
+    Unless it is as small as one step of a loop, call it by address: see `linking`.
+    """
+    return compiled(function, **_INNER, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 def compiled(function: Function, **options: Any) -> Function:

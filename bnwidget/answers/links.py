@@ -23,8 +23,8 @@ from bnwidget.network.structure import Structure
 from bnwidget.parallel import run_jobs
 
 # A direction is decided if its link has this presence, and this share of resamples agree.
-DECIDED_PRESENCE, DECIDED_DIRECTION = 0.6, 0.85
-_PACE = Pace(exploring=0, finishing=2, exploring_sweeps=0, finishing_sweeps=4, starts=3)
+DECIDED_PRESENCE, DECIDED_DIRECTION = 0.75, 0.9
+_PACE = Pace(exploring=0, finishing=2, exploring_sweeps=0, finishing_sweeps=2, kicks=1, copies=1)
 _INDUCED = 3.0  # nats
 _BURN_IN = 4  # repairs
 
@@ -43,7 +43,7 @@ def find_links(fit: Learner, n_jobs: int | None) -> tuple[Link, ...]:
     for _ in range(_BURN_IN):
         state, _ = repair(state, rng)
     if any(selection.corrected for selection in fit.result_.selections or ()):
-        state, _ = InformativeRepair(repair)(replace(state, wants_pool=True), rng)
+        state, _ = InformativeRepair(repair)(replace(state, has_shape=True), rng)
     sizes, search = Sizes(problem, state.chain), Search(problem, 1, None, _PACE)
     state = search.finishing_from(state.chain, structure)
     state, _ = repair(replace(state, wants_all_rows=True), rng)
@@ -68,7 +68,7 @@ def _search_again(search: Search, state: State, _: int, seed: int) -> list[Arc]:
     state = replace(state, chain=chain)
     while not state.settled:
         state = search(state, rng)[0]
-    scorer, structure = problem.families.score(chain), state.structure
+    scorer, structure = state.memory.judge or problem.families.score(chain), state.structure
     return leanings(problem, structure, partial(_collide, scorer, structure))
 
 
@@ -77,7 +77,7 @@ def _collide(scorer: Scorer, structure: Structure, early: int, late: int, child:
 
     A regression may fit better one way round for its shape alone, which says nothing of causes.
     """
-    if scorer.desk is None:  # Tables score equivalent graphs alike.
+    if not scorer.regressions:  # Tables score equivalent graphs alike.
         return True
     wanted, shares = np.arange(len(structure)) == early, np.ones(len(structure))
     apart, together = (

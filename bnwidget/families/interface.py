@@ -34,6 +34,11 @@ class Families(Protocol):
     def score(self, chain: Chain) -> Scorer:
         """The judge of how well any node and parents fit the repaired table."""
 
+    def score_impartially(
+        self, chain: Chain, structure: Structure, copies: int, rng: np.random.Generator
+    ) -> Scorer | None:
+        """The same on up to so many repairs that favour no graph, if these families have such."""
+
     def fit(
         self, chain: Chain, structure: Structure, effort: int, rng: np.random.Generator
     ) -> Fitted:

@@ -110,7 +110,7 @@ class Draft:
                     self.parents[child] == shared | {parent}
                     and self.can_reverse(parent, child)
                     and (
-                        scorer.desk is None
+                        not scorer.regressions
                         or gain(child, parent, shared)
                         > gain(parent, child, shared) - _NO_DIFFERENCE
                     )

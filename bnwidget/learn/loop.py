@@ -38,6 +38,7 @@ class State:
     wants_all_rows: bool = False  # where the chain is only a sample
     settled: bool = False
     wants_pool: bool = False  # of several repairs, which is less noisy than one
+    has_shape: bool = False  # whether the structure needs only finishing
 
 
 class Repair(Protocol):

@@ -13,10 +13,9 @@ from bnwidget.data.clusters import design_effects
 from bnwidget.data.table import CodedTable
 from bnwidget.data.variable import MISSING
 from bnwidget.families.chain import Chain
+from bnwidget.families.choice import families_for
 from bnwidget.families.interface import Families
-from bnwidget.families.mixed.families import Mixed
 from bnwidget.families.model import Fitted
-from bnwidget.families.tables.family import Tables
 from bnwidget.families.tables.information import pairwise_information
 from bnwidget.families.tables.scores import Score
 from bnwidget.families.tolls import cluster_tolls
@@ -68,8 +67,7 @@ class Problem:
         rows[:WATCHED_ROWS].sort()
         rng.shuffle(rows[WATCHED_ROWS : len(head)])
         table = given.by_name().take(rows)
-        ordered = any(variable.scale != "category" for variable in table.variables)
-        families = Mixed(table) if ordered else Tables(table)
+        families = families_for(table)
         limits = constraints(
             knowledge or Knowledge(), table.variables, families.sizes, families.max_cells
         )

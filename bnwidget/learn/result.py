@@ -8,10 +8,9 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from bnwidget.arrays import Floats, Ints, Rows, Singles
+from bnwidget.arrays import Floats, Ints
 from bnwidget.data.missingness import Overview
 from bnwidget.data.prepare.preparation import Preparation
 from bnwidget.data.table import CodedTable
@@ -52,11 +51,6 @@ class Terms:
     columns: Ints
     stepped: Ints
     cuts: Floats
-
-    def of(self, terms: Singles, rows: Rows) -> Singles:
-        """[term, row]"""
-        steps = terms[self.stepped[:, None], rows] > self.cuts[:, None]
-        return np.concatenate([terms[self.columns[:, None], rows], steps], dtype=terms.dtype)
 
 
 @dataclass(frozen=True, eq=False)

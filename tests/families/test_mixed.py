@@ -46,7 +46,7 @@ def swept(hidden, structure=STRUCTURE):
     chain = families.fill(table, 1, rng)
     model = families.model(chain, structure)
     for _ in range(25):
-        sweep(chain, model, rng, noted=True)
+        sweep(chain, model, rng.random, noted=True)
     return chain, model
 
 

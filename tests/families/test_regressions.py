@@ -11,8 +11,9 @@ import bnwidget as bn
 from bnwidget.families.mixed.families import Mixed
 from bnwidget.families.regressions.basis import Ruler
 from bnwidget.families.regressions.family import fit_regression
-from bnwidget.families.regressions.scores import regression_fit
+from bnwidget.families.scorer import REGRESSION
 from bnwidget.families.tables.scores import BROAD
+from bnwidget.learn.problem import Problem
 
 ROWS = 3000
 X, Z, Y, KIND, RATING, BENT = range(6)
@@ -128,11 +129,12 @@ def test_a_rating_has_one_slope_for_all_its_levels(setting):
 
 
 def gain(setting, child, given, parent):
+    scorer, none = setting.scorer, np.empty(0, dtype=np.int64)
     with_it, without = (
-        regression_fit(setting.scorer.desk, child, np.array(parents, dtype=np.int64), False)
+        scorer._scan(BROAD, child, np.array(parents, dtype=np.int64), none, np.array([REGRESSION]))
         for parents in ([*given, parent], given)
     )
-    return with_it - without
+    return with_it[0] - without[0] + BROAD.arc_cost
 
 
 def test_a_parent_of_a_measurement_gains_its_difference_in_bic(plain):
@@ -174,3 +176,16 @@ def test_a_parent_that_repeats_another_adds_nothing():
     scorer = Setting(df.assign(z=np.log(df["x"]))).scorer
     extra = scorer.family(BROAD, Y, [X, Z]) - scorer.family(BROAD, Y, [X])
     assert extra == pytest.approx(-BROAD.arc_cost, abs=0.1)
+
+
+def test_copies_of_a_row_are_scored_as_the_one_row_that_they_are():
+    df = bn.datasets.table("penguins").dropna().reset_index(drop=True)
+    df.loc[:99, "body_mass_g"] = np.nan
+    rng = np.random.default_rng(0)
+    problem = Problem.of(bn.prepare(df).encode(df), None, rng)
+    chain, nodes = problem.families.fill(problem.table, 0, rng), len(problem.names)
+    pooled = problem.families.score_impartially(chain, ((),) * nodes, 8, rng)
+    child, parent = map(problem.names.index, ("sex", "bill_depth_mm"))
+    assert pooled.family(BROAD, child, [parent]) == pytest.approx(
+        problem.families.score(chain).family(BROAD, child, [parent]), abs=0.01
+    )

@@ -3,17 +3,20 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from numba import njit
 from scipy.special import gammaln, xlogy
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, mutual_info_score
 
 from bnwidget.families.chain import Chain
 from bnwidget.families.scorer import Scorer
-from bnwidget.families.tables.additive import additive_fit
-from bnwidget.families.tables.counts import UNIT, Tally, count, index, push
+from bnwidget.families.tables import additive, counts
+from bnwidget.families.tables.counts import UNIT, Tally, count, index
 from bnwidget.families.tables.information import pairwise_information
 from bnwidget.families.tables.scores import Score, bic
 
+# Python cannot call an inner kernel.
+push, additive_fit = njit(counts.push.py_func), njit(additive.additive_fit.py_func)
 SIZES = np.array([3, 2, 4, 2, 5])
 
 

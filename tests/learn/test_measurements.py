@@ -124,3 +124,24 @@ def test_the_printed_method_and_a_column_that_asks_for_it_stay_binned():
     assert not printed.result_.regressions
     roles = bn.prepare(df, columns={"a": bn.Column(bins=3)}).summary()["role"]
     assert roles[["a", "b"]].tolist() == ["binned", "measurement"]
+
+
+def test_a_heap_of_zeros_does_not_turn_arcs_towards_itself():
+    right = 0
+    for seed in range(1, 9):
+        df = pd.DataFrame(hidden_collider(1500, np.random.default_rng(seed)))
+        heaped = df.assign(**{name: SHAPES["zero-heavy"](df[name]) for name in "abd"})
+        net = bn.BNGS(random_state=0).fit(bn.hide(heaped, 0.2, random_state=seed)).network_
+        right += set(net.arcs) == {("a", "c"), ("b", "c"), ("c", "d")}
+    assert right >= 7
+
+
+def test_a_category_of_many_states_keeps_its_own_links_and_gains_no_others():
+    rng = np.random.default_rng(0)
+    place, (noise, apart) = rng.integers(30, size=2000), rng.standard_normal((2, 2000))
+    price = rng.standard_normal(30)[place] + noise
+    df = pd.DataFrame({"place": [f"p{k}" for k in place], "price": price, "apart": apart})
+    df["tax"] = price + rng.standard_normal(2000)
+    for knowledge in (None, bn.Knowledge(last=["place"])):
+        fit = bn.BNGS(knowledge=knowledge, random_state=0).fit(bn.hide(df, 0.1, random_state=0))
+        assert links(fit.network_) == {frozenset(("place", "price")), frozenset(("price", "tax"))}

@@ -40,8 +40,8 @@ def test_it_finds_the_best_of_all_graphs_on_six_nodes(seed):
     limits = constraints(Knowledge(), table.variables, sizes)
     found, ranks = search_orders(
         Scorer(Chain.filled(codes, table.weights, sizes, np.random.default_rng(0))),
-        Score.of(1, a_table=[4]), limits, limits.allowed,
-        ((),) * 6, np.arange(6)[::-1], 30, np.random.default_rng(seed),
+        Score.of(1, a_table=[4]), limits, lambda _: limits.allowed,
+        ((),) * 6, np.arange(6)[::-1], 4, 48, np.random.default_rng(seed),
     )  # fmt: skip
     assert sum(map(family, nodes, found)) == pytest.approx(optimum, abs=0.01)
     assert all(ranks[parent] < ranks[node] for node in nodes for parent in found[node])

@@ -51,6 +51,9 @@ class MixedChain(Chain):
             put(chain.cells, table.variables, node, rows, values)
         return chain
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"scorer": None}
+
     @property
     def cells(self) -> Cells:
         return Cells(self.bases, self.codes, self.terms)
@@ -59,10 +62,11 @@ class MixedChain(Chain):
         return replace(super().copy(), terms=self.terms.copy())
 
     def take(self, rows: Ints, weights: Floats) -> Self:
-        evidence = {
-            node: logs[:, np.isin(self.gaps[node], rows)] for node, logs in self.evidence.items()
-        }
         part = super().take(rows, weights)
+        evidence = {
+            node: logs[:, np.searchsorted(self.gaps[node], rows[part.gaps[node]])]
+            for node, logs in self.evidence.items()
+        }
         return replace(part, terms=self.terms.take(rows, axis=1), evidence=evidence)
 
     def adopt(self, head: Self) -> None:

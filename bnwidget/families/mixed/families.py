@@ -5,10 +5,12 @@ from numpy.random import Generator
 
 from bnwidget.arrays import Floats
 from bnwidget.data.table import CodedTable
+from bnwidget.data.variable import MISSING
 from bnwidget.families.chain import Chain, Pool
 from bnwidget.families.mixed.chain import MixedChain
 from bnwidget.families.mixed.coarseness import rounding_errors
 from bnwidget.families.mixed.gibbs import sweep
+from bnwidget.families.mixed.impartial import impartial
 from bnwidget.families.mixed.scorer import MixedScorer
 from bnwidget.families.mixed.tabulation import MAX_CELLS, fewest_states, tabulated
 from bnwidget.families.model import Family, Fitted, Model, Table
@@ -18,8 +20,10 @@ from bnwidget.families.regressions.family import Regression, fit_regression
 from bnwidget.families.tables.counts import count
 from bnwidget.families.tables.priors import probabilities
 from bnwidget.network.structure import Structure
+from bnwidget.threads import in_threads
 
 _POOLED_ROWS, _MOST_POOLED = 8_000, 12
+_FITTED_ROWS = 100_000  # are enough to repair by, until the end
 
 
 class Mixed:
@@ -41,11 +45,11 @@ class Mixed:
         if chain.complete:
             return chain
         assert isinstance(chain, MixedChain)
-        model, chain = self.model(chain, structure), chain.copy()
-        gappy, earlier = np.unique(np.concatenate(chain.gaps)), []
+        model, chain = self.model(chain if pooled else _head(chain), structure), chain.copy()
+        gappy, earlier = np.flatnonzero((chain.observed == MISSING).any(axis=0)), []
         kept = min(max(_POOLED_ROWS // len(gappy), 1), _MOST_POOLED) if pooled else 1
         for left in reversed(range(max(sweeps, kept))):
-            sweep(chain, model, rng, noted=not left)
+            sweep(chain, model, rng.random, noted=not left)
             if 0 < left < kept:
                 earlier.append((chain.codes.take(gappy, axis=1), chain.terms.take(gappy, axis=1)))
         if earlier:
@@ -56,12 +60,28 @@ class Mixed:
             )
         return chain
 
+    def score_impartially(
+        self, chain: Chain, structure: Structure, copies: int, rng: Generator
+    ) -> MixedScorer:
+        assert isinstance(chain, MixedChain)
+        return self.score(
+            chain if chain.complete else impartial(self.variables, chain, structure, copies, rng)
+        )
+
     def score(self, chain: Chain) -> MixedScorer:
         """The next repair needs the same one, so the chain keeps it."""
         assert isinstance(chain, MixedChain)
         if chain.scorer is None:
+            origins = np.empty(0, dtype=np.int64) if chain.pool is None else chain.pool.origins
+            seen = chain.observed.take(origins, axis=1) != MISSING
             design = Design.of(
-                self.variables, *self._pooled(chain), self.rounding_errors, self.sizes, MAX_CELLS
+                self.variables,
+                *self._pooled(chain),
+                seen,
+                origins,
+                self.rounding_errors,
+                self.sizes,
+                MAX_CELLS,
             )
             chain.scorer = MixedScorer(chain, design)
         return chain.scorer
@@ -78,16 +98,28 @@ class Mixed:
         """Each node's better family, fitted to the repaired table."""
         scorer, (cells, weights) = self.score(chain), self._pooled(chain)
 
-        def family(child: int, parents: tuple[int, ...]) -> Family:
-            if (columns := scorer.regression_terms(child, parents)) is not None:
+        terms = [scorer.regression_terms(*own) for own in enumerate(structure)]
+
+        def family(child: int) -> Family:
+            parents, columns = structure[child], terms[child]
+            if columns is not None:
                 return fit_regression(cells, self.variables[child], child, columns, weights)
             counts = count(cells.codes, weights, chain.sizes, (*parents, child))
             return Table.of(child, parents, probabilities(counts, np.array(1 / counts.shape[-1])))
 
-        return Model(self.variables, structure, [family(*own) for own in enumerate(structure)])
+        return Model(
+            self.variables, structure, in_threads(family, range(len(structure)), len(weights))
+        )
 
     def _pooled(self, chain: Chain) -> tuple[Cells, Floats]:
         assert isinstance(chain, MixedChain)
         if chain.pool is None or chain.pool.terms is None:
             return chain.cells, chain.weights
         return Cells(self.bases, chain.pool.codes, chain.pool.terms), chain.pool.weights
+
+
+def _head(chain: MixedChain) -> MixedChain:
+    if len(chain.weights) <= _FITTED_ROWS:
+        return chain
+    rows = np.flatnonzero(chain.weights)[:_FITTED_ROWS]
+    return chain.take(rows, chain.weights[rows])

@@ -1,10 +1,11 @@
 """The Gibbs sampler for any families. It draws all of a column's gaps at once."""
 
-import numpy as np
-from numpy.random import Generator
-from scipy.special import log_expit
+from collections.abc import Callable
 
-from bnwidget.arrays import Rows, Singles
+import numpy as np
+from scipy.special import log_expit, logit, ndtri
+
+from bnwidget.arrays import Floats, Rows, Singles
 from bnwidget.data.skip_rules import gates
 from bnwidget.families.chain import Tilt
 from bnwidget.families.mixed.chain import MixedChain, density_steps, put
@@ -13,10 +14,12 @@ from bnwidget.families.regressions.basis import Basis
 from bnwidget.families.regressions.family import Density
 from bnwidget.network.structure import ordering
 
+Luck = Callable[[int], Floats]  # so many numbers between 0 and 1
+_NOT_ZERO = 1e-17
 _GRID = np.linspace(-6, 6, 49, dtype=np.float32)[:, None]  # in deviations
 
 
-def sweep(chain: MixedChain, model: Model, rng: Generator, noted: bool) -> None:
+def sweep(chain: MixedChain, model: Model, luck: Luck, noted: bool) -> None:
     """Redraw every gap in place. If `noted`, keep the watched gaps' distributions."""
     chain.begin_sweep(order := ordering(model.structure))
     cells = chain.cells
@@ -28,14 +31,14 @@ def sweep(chain: MixedChain, model: Model, rng: Generator, noted: bool) -> None:
         if basis.ruler is None:
             chances = normalised(blanket(basis.by_state[:, :, None]), model.variables[node])
             chain.drawn_from[node, watched, : len(chances)] = chances[:, : len(watched)].T
-            put(cells, model.variables, node, rows, quantile_states(chances, rng.random(len(rows))))
+            put(cells, model.variables, node, rows, quantile_states(chances, luck(len(rows))))
             continue
         mean, deviation = model.normal(cells, rows, node, blanket)
         if model.is_linear(cells, node) and node not in {*chain.evidence, *chain.tilts}:
-            new = mean + deviation * rng.standard_normal(len(rows), dtype=np.float32)
+            new: Singles = mean + deviation * ndtri(luck(len(rows)) + _NOT_ZERO).astype(np.float32)
         else:
             old = cells.terms[cells.bases.starts[node]].take(rows)
-            new = _metropolis(basis, blanket, old, mean, deviation, rng)
+            new = _metropolis(basis, blanket, old, mean, deviation, luck)
         if count := len(watched):
             _note(
                 chain, model, node, watched, mean[:count] + deviation[:count] * _GRID, new[:count]
@@ -74,14 +77,14 @@ def _being_blank(tilt: Tilt, basis: Basis, rows: Rows) -> Density:
 
 
 def _metropolis(
-    basis: Basis, blanket: Blanket, old: Singles, mean: Singles, deviation: Singles, rng: Generator
+    basis: Basis, blanket: Blanket, old: Singles, mean: Singles, deviation: Singles, luck: Luck
 ) -> Singles:
     """Propose from a logistic, whose long tails let a draw leave a place where it does not fit."""
     width = np.float32(0.6) * deviation
-    steps = np.stack([(old - mean) / width, rng.logistic(size=len(old))], dtype=np.float32)
+    steps = np.stack([(old - mean) / width, logit(luck(len(old)) + _NOT_ZERO)], dtype=np.float32)
     scores, far = mean + width * steps, np.abs(steps)
     logs = blanket(basis.at(scores)) + far + 2 * np.log1p(np.exp(-far))
-    return np.where(logs[0] - logs[1] < rng.standard_exponential(len(old)), scores[1], old)
+    return np.where(logs[0] - logs[1] < -np.log1p(-luck(len(old))), scores[1], old)
 
 
 def _note(

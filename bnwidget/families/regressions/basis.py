@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from bnwidget.arrays import Floats, Ints, Singles
 from bnwidget.data.table import CodedTable
@@ -42,6 +42,11 @@ class Ruler:
             steps = np.linspace(scores[0], scores[-1], _KNOTS)
             kept = np.unique(np.searchsorted(scores, steps).clip(max=len(kept) - 1))
         return cls(numbers[kept], scores[kept], ndtri(below[(kept[:-1] + kept[1:] - 1) // 2]))
+
+    @cached_property
+    def heap(self) -> float:
+        """The share of the commonest number."""
+        return float(np.diff(ndtr(self.cuts), prepend=0, append=1).max())
 
     def score(self, numbers: Floats) -> Floats:
         """A number beyond those observed counts as the furthest of them."""

@@ -8,20 +8,28 @@ import numpy as np
 from bnwidget.arrays import Flags, Floats, Ints, Singles
 from bnwidget.data.variable import Codes, Variable
 from bnwidget.families.regressions.basis import Cells
+from bnwidget.memo import memo
+
+_MOST_PRODUCTS = 2**19
 
 
 class Design(NamedTuple):
-    """It never changes, so threads can share one."""
+    """Threads can share one."""
 
     terms: Singles  # [term, row]
     codes: Codes  # [column, row]
     weights: Singles  # [audience, row]: 0 for those who were not asked
     audiences: Ints  # [column]
+    seen: Flags  # [column, row]
+    repeats: (
+        Singles  # [row] -> how many copies it has if it is the first, else 0. Empty if no copies
+    )
     starts: Ints  # [column] -> its first term
     responses: Ints
     straight: Ints
     spreads: Floats  # [term]
     measured: Flags
+    heaps: Floats  # [column] -> the share of a measurement's commonest number, squared
     continuous: Flags  # measured, or a rating that is scored by its hidden value
     rounding: Floats  # [term] -> the share of its variance that is only rounding error
     loadings: Singles  # each column's responses by its states, one after another
@@ -29,6 +37,7 @@ class Design(NamedTuple):
     shares: Floats  # [column, state]
     sizes: Ints  # [column] -> the states that it must have in a discrete network
     max_cells: int  # of a table there
+    products: Ints  # a `memo` of the terms' cross-products
 
     @classmethod
     def of(
@@ -36,6 +45,8 @@ class Design(NamedTuple):
         variables: Sequence[Variable],
         cells: Cells,
         weights: Floats,
+        seen: Flags,
+        origins: Ints,
         rounding_errors: Floats,
         sizes: Ints,
         max_cells: int,
@@ -59,11 +70,14 @@ class Design(NamedTuple):
             codes=cells.codes,
             weights=np.array(list(heard.values()), dtype=np.float32),
             audiences=np.array(audiences),
+            seen=seen,
+            repeats=_repeats(origins),
             starts=bases.starts,
             responses=np.array([basis.responses for basis in bases.columns]),
             straight=np.array([basis.straight for basis in bases.columns]),
             spreads=bases.spreads,
             measured=measured,
+            heaps=np.array([b.ruler.heap**2 if b.ruler else 0.0 for b in bases.columns]),
             continuous=measured | rounded,
             rounding=rounding,
             loadings=np.concatenate(loadings),
@@ -71,7 +85,13 @@ class Design(NamedTuple):
             shares=shares,
             sizes=sizes,
             max_cells=max_cells,
+            products=memo(min(8 * len(heard) * len(cells.terms) ** 2, _MOST_PRODUCTS)),
         )
+
+
+def _repeats(origins: Ints) -> Singles:
+    _, firsts, counts = np.unique(origins, return_index=True, return_counts=True)
+    return np.bincount(firsts, counts, len(origins)).astype(np.float32)
 
 
 def state_shares(variable: Variable, codes: Codes, weights: Floats | Singles) -> Floats:

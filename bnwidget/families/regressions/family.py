@@ -14,10 +14,12 @@ from bnwidget.families.regressions.basis import Bases, Basis, Cells
 from bnwidget.families.regressions.design import state_shares
 from bnwidget.families.regressions.logistic import Outcome, Room, maximise
 from bnwidget.families.regressions.scores import RIDGE
+from bnwidget.jit import kernel
 
 # From the terms [term, option, row] of some options for one node, to their log densities
 # [option, row] up to a constant. The options of a discrete node are its states.
 Density = Callable[[Singles], Singles]
+_ROWS_AT_ONCE = 8192  # so that their terms stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,8 @@ class Regression:
 
     def effects(self, terms: Singles, rows: Rows) -> Singles:
         """[response, row]"""
-        own: Singles = terms.take(self.columns[:, None] * terms.shape[1] + rows)
+        own = np.empty((len(self.columns), len(rows)), dtype=terms.dtype)
+        _gather(terms, self.columns, rows, own)
         return self.slopes @ own
 
     def slopes_on(self, bases: Bases, parent: int) -> Singles:
@@ -86,6 +89,14 @@ class Regression:
         return density
 
 
+@kernel
+def _gather(terms: Singles, columns: Ints, rows: Rows, own: Singles) -> None:
+    for j in range(len(columns)):
+        source, target = terms[columns[j]], own[j]
+        for at in range(len(rows)):
+            target[at] = source[np.uint32(rows[at])]
+
+
 class Sample(NamedTuple):
     """Rows to fit. `values` are the child's states, or a measurement's scores."""
 
@@ -93,6 +104,7 @@ class Sample(NamedTuple):
     values: NDArray[Any]
     weights: Singles
     offsets: Singles = np.empty((0, 0), dtype=np.float32)  # [state, row], added to the logits
+    used: Ints | None = None  # of the terms, if not all
 
 
 def fit_regression(
@@ -105,7 +117,7 @@ def fit_regression(
     ridges = RIDGE / np.outer(
         bases[child].spreads[: bases[child].responses], bases.spreads[columns]
     )
-    sample = Sample(cells.terms[columns], values, asked)
+    sample = Sample(cells.terms, values, asked, used=columns)
     return regress(variable, bases[child], child, columns, sample, ridges)
 
 
@@ -113,16 +125,12 @@ def regress(
     variable: Variable, basis: Basis, child: int, columns: Ints, sample: Sample, ridges: Floats
 ) -> Regression:
     """`ridges[response, term]` is the precision of each slope's normal prior."""
-    terms, values, weights, offsets = sample
-    loadings, width = basis.by_state[: len(ridges)], len(terms)
-    both = np.vstack(
-        [terms, values if basis.ruler else loadings.take(values, axis=1)], dtype=np.float32
-    )
+    terms, values, weights, offsets, used = sample
+    used = np.arange(len(terms)) if used is None else used
+    loadings, width = basis.by_state[: len(ridges)], len(used)
     rows = max(float(weights.sum(dtype=np.float64)), 1e-9)
-    means = (both @ weights).astype(np.float64) / rows
-    both -= means[:, None].astype(np.float32)
-    both *= np.sqrt(weights)
-    products = (both @ both.T).astype(np.float64)
+    responses = values.reshape(1, -1) if basis.ruler else loadings.take(values, axis=1)
+    means, products = _moments(terms, used, responses, weights)
     if basis.ruler is not None:
         gram, cross = products[:-1, :-1], products[-1, :-1]
         solved = np.linalg.solve(gram + np.diag(ridges[0]), np.c_[cross, gram])
@@ -140,8 +148,28 @@ def regress(
     room.ridges[:] = ridges.ravel()
     offsets = np.ascontiguousarray(offsets, dtype=np.float32)
     y = Outcome(values, weights, loadings.ravel(), len(loadings), shares, offsets)
-    maximise(terms, np.arange(width), moments, y, room, not len(offsets), 0.02)
+    maximise(terms, used, moments, y, room, not len(offsets), 0.02)
     intercepts, slopes, _ = np.split(room.vectors[0], [len(shares), len(shares) + ridges.size])
     slopes = slopes.reshape(ridges.shape)
     intercepts = np.where(shares > 0, intercepts - slopes @ means[:width] @ loadings, -1e4)
     return Regression(child, columns, slopes.astype(np.float32), intercepts.astype(np.float32))
+
+
+def _moments(
+    terms: Singles, used: Ints, responses: Singles, weights: Singles
+) -> tuple[Floats, Floats]:
+    """The means and centred cross-products of the used terms and the responses."""
+    size = len(used) + len(responses)
+    means, products, seen = np.zeros(size), np.zeros((size, size)), 0.0
+    for start in range(0, len(weights), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        own = weights[part]
+        if mass := float(own.sum(dtype=np.float64)):
+            both = np.concatenate([terms[used, part], responses[:, part]], dtype=np.float32)
+            centre = both @ own / np.float32(mass)
+            both -= centre[:, None]
+            both *= np.sqrt(own)
+            shift, seen = centre - means, seen + mass
+            products += both @ both.T + np.outer(shift, shift * (mass - mass**2 / seen))
+            means += shift * (mass / seen)
+    return means, products

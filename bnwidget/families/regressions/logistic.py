@@ -7,13 +7,15 @@ Rows are taken a block at a time in single precision, in loops that the compiler
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bnwidget.arrays import Floats, Ints, Singles
 from bnwidget.data.variable import Codes
-from bnwidget.jit import vectorised
+from bnwidget.jit import inner, kernel, vectorised
+from bnwidget.linking import address, call
 
 BLOCK = 512
 _STEPS = 24
@@ -38,6 +40,7 @@ class Room(NamedTuple):
     vectors: Floats
     factors: Floats
     ridges: Floats  # for each slope, the precision of its normal prior
+    likelihood: int  # its address
 
     @classmethod
     def of(cls, states: int, slopes: int, terms: int) -> "Room":
@@ -46,7 +49,28 @@ class Room(NamedTuple):
             np.zeros((2 * _STEPS + 5, max(states + slopes, 2 * _STEPS))),
             np.empty(slopes * terms),
             np.empty(slopes),
+            _likelihood_address(),
         )
+
+
+_NO_TERMS, _NO_COLUMNS, _NO_NUMBERS = np.empty((0, 0), F), np.empty(0, np.int64), np.empty(0)
+_NO_ROWS = np.empty(0, F)
+_NO_OUTCOME = Outcome(np.empty(0, np.int16), _NO_ROWS, _NO_ROWS, 0, _NO_NUMBERS, _NO_TERMS)
+
+
+@cache
+def _likelihood_address() -> int:
+    numbers = _NO_NUMBERS
+    return address(
+        _likelihood, _NO_TERMS, _NO_COLUMNS, numbers, _NO_OUTCOME, numbers, numbers, _NO_TERMS
+    )
+
+
+@cache
+def addresses() -> tuple[int, int]:
+    """Of `dot` and `maximise`."""
+    like = _NO_TERMS, _NO_COLUMNS, np.empty((0, 0)), _NO_OUTCOME, Room.of(0, 0, 0), True, 0.0
+    return address(dot, _NO_ROWS, _NO_ROWS, _NO_ROWS), address(maximise, *like)
 
 
 @vectorised
@@ -151,7 +175,7 @@ def _likelihood(
     return total
 
 
-@vectorised
+@inner
 def _inner(a: Floats, b: Floats, size: int) -> float:
     total = 0.0
     for place in range(size):
@@ -159,13 +183,13 @@ def _inner(a: Floats, b: Floats, size: int) -> float:
     return total
 
 
-@vectorised
+@inner
 def _mix(out: Floats, a: Floats, factor: float, b: Floats, size: int) -> None:
     for place in range(size):
         out[place] = a[place] + factor * b[place]
 
 
-@vectorised
+@inner
 def _solve(factor: Floats, x: Floats, width: int) -> None:
     """Divide `x` in place by the matrix of this Cholesky factor."""
     for i in range(width):
@@ -175,7 +199,7 @@ def _solve(factor: Floats, x: Floats, width: int) -> None:
         _mix(x, x, -x[i], factor[i * width :], i)
 
 
-@vectorised
+@kernel
 def maximise(
     terms: Singles,
     columns: Ints,
@@ -218,7 +242,9 @@ def maximise(
     for _ in range(_STEPS):
         step, change = v[5 + 2 * kept], v[6 + 2 * kept]
         _mix(trial, at, reach, step if reach else at, size)
-        found = _likelihood(terms, columns, moments[width], y, trial, turned, room.block)
+        found = call(
+            room.likelihood, (terms, columns, moments[width], y, trial, turned, room.block)
+        )
         for place in range(states, size):
             pull = room.ridges[place - states] * trial[place]
             found -= pull * trial[place] / 2

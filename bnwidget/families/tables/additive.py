@@ -7,13 +7,13 @@ weak parent. Survey answers have many weak causes that barely interact, and this
 import math
 
 from bnwidget.families.tables.counts import UNIT, Tally
-from bnwidget.jit import kernel
+from bnwidget.jit import inner
 
 _ROUNDS = 5
 _TRACE = 1e-3  # of a row, to keep empty margins from dividing by zero
 
 
-@kernel
+@inner
 def additive_fit(t: Tally, level: int) -> float:
     """The BIC of the table at `level`, fitted to its margins by iterative proportional fitting."""
     table, states, cells = t.tables[level], t.lengths[1], t.lengths[level]

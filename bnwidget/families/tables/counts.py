@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bnwidget.arrays import Floats, Ints
 from bnwidget.data.variable import Codes
-from bnwidget.jit import kernel
+from bnwidget.jit import inner, kernel
 
 MAX_CELLS = 32_767  # of one family's table, so that a row's cell fits 16 bits
 MAX_PARENTS = 12
@@ -117,7 +117,7 @@ def _fill_lists(
                     at += int(codes[column, row] == state)
 
 
-@kernel
+@inner
 def push(t: Tally, level: int, column: int) -> None:
     """Make `tables[level + 1]` the table of the first `level` stacked columns and `column`."""
     if t.stacked[level] == column:
@@ -145,7 +145,7 @@ def push(t: Tally, level: int, column: int) -> None:
                 common[cell] -= part[cell]
 
 
-@kernel
+@inner
 def push_family(t: Tally, child: int, parents: Ints) -> bool:
     """Stack the child and then its parents, unless their table is past the limits of size."""
     level = child * 0  # A plain 0 would compile `push` a second time, for that one value.

@@ -42,6 +42,11 @@ class Tables:
         sweep(chain, structure, priors, sweeps, rng)
         return chain
 
+    def score_impartially(
+        self, chain: Chain, structure: Structure, copies: int, rng: np.random.Generator
+    ) -> None:
+        """Nothing but the graph itself can repair a nearly certain table well."""
+
     def score(self, chain: Chain) -> Scorer:
         return Scorer(chain)
 

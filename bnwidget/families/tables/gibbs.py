@@ -248,7 +248,7 @@ def _given_blanks(
     return mass
 
 
-@kernel
+@inner
 def _by_logarithms(table: Floats, shifts: Ints, families: int, chances: Floats) -> float:
     """The same chances up to a factor, and their sum, for a node with hundreds of children."""
     peak, mass = -math.inf, 0.0

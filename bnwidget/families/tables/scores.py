@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from bnwidget.arrays import Floats, Ints
-from bnwidget.families.tables.additive import additive_fit
 from bnwidget.families.tables.counts import MAX_CELLS, MAX_PARENTS, UNIT, Tally, push, push_family
-from bnwidget.jit import kernel
+from bnwidget.jit import inner, kernel
 
 _STEPS, _TABULATED = 32, 64
+_FINE = 2.0**24  # Sums of whole multiples of 1 / _FINE nats are the same in any order.
 _LOG_GAMMA = gammaln(1 + np.arange(_STEPS * _TABULATED + 1) / _STEPS)
 
 
@@ -39,7 +39,7 @@ class Score(NamedTuple):
     strengths: Floats
     spreads: Floats
     arc_cost: float
-    additive: bool
+    additive: int  # 0 or 1, as a `Closure` can hold no bool
     tolls: Floats
 
     def cost(self, a: int, b: int) -> float:
@@ -56,7 +56,7 @@ class Score(NamedTuple):
     ) -> "Score":
         strengths = np.array([*a_table, *a_row], dtype=float)
         spreads = np.array([1.0] * len(a_table) + [0.0] * len(a_row))
-        return cls(strengths, spreads, float(arc_cost), additive, np.empty((0, 0, 0)))
+        return cls(strengths, spreads, float(arc_cost), int(additive), np.empty((0, 0, 0)))
 
 
 ARC_COST = 5.0
@@ -64,7 +64,7 @@ ARC_COST = 5.0
 BROAD = Score.of(ARC_COST, a_table=[2, 8], a_row=[4], additive=True)
 
 
-@kernel
+@inner
 def _log_gamma(x: float) -> float:
     """Within 0.0003 of the true value, and several times as fast as the C library's."""
     if x >= _TABULATED:
@@ -79,37 +79,27 @@ def _log_gamma(x: float) -> float:
     return float(low + (at - k) * (_LOG_GAMMA[k + np.uint32(1)] - low) - lift)
 
 
-@kernel
-def _marginal_likelihood(score: Score, table: Ints, cells: int, states: int) -> float:
+@inner
+def marginal_likelihood(score: Score, table: Ints, cells: int, states: int) -> float:
     """Of a Tally's table, in which the child varies fastest; in nats."""
     best = -math.inf
     for prior in range(len(score.strengths)):
         mass = score.strengths[prior] / (cells // states if score.spreads[prior] else 1)
         share = mass / states
-        total, filled, used = 0.0, 0, 0
+        total, filled, used = 0, 0, 0
         for start in range(0, cells, states):
             in_row = 0
             for cell in range(start, start + states):
                 seen = table[np.uint32(cell)]
                 if seen:
-                    total += _log_gamma(seen / UNIT + share)
+                    total += int(_log_gamma(seen / UNIT + share) * _FINE)
                     in_row += seen
                     filled += 1
             if in_row:
-                total -= _log_gamma(in_row / UNIT + mass)
+                total -= int(_log_gamma(in_row / UNIT + mass) * _FINE)
                 used += 1
-        best = max(best, total + used * _log_gamma(mass) - filled * _log_gamma(share))
+        best = max(best, total / _FINE + used * _log_gamma(mass) - filled * _log_gamma(share))
     return best
-
-
-@kernel
-def table_fit(t: Tally, score: Score, child: int, parents: Ints, additive: bool) -> float:
-    """A family's score before the cost of its arcs; -inf if its table would be too large."""
-    if not push_family(t, child, parents):
-        return -math.inf
-    level = len(parents) + 1
-    fit = _marginal_likelihood(score, t.tables[level], t.lengths[level], t.lengths[1])
-    return max(fit, additive_fit(t, level)) if additive else fit
 
 
 @kernel
@@ -138,5 +128,5 @@ def observed_scan(t: Tally, score: Score, child: int, parents: Ints, gains: Floa
                     found = table[(value * rows + row) * stored + state]
                     joint[(value * rows + row) * states + state] = found
                     alone[row * states + state] += found
-        fit = _marginal_likelihood(score, joint, sizes[other] * rows * states, states)
-        gains[other] = fit - _marginal_likelihood(score, alone, rows * states, states)
+        fit = marginal_likelihood(score, joint, sizes[other] * rows * states, states)
+        gains[other] = fit - marginal_likelihood(score, alone, rows * states, states)

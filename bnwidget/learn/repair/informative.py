@@ -31,7 +31,7 @@ class InformativeRepair:
         return self.plain.fill(rows, rng)
 
     def __call__(self, state: State, rng: Generator) -> tuple[State, Draws]:
-        return self.plain(self._tilted(state, rng) if state.wants_pool else state, rng)
+        return self.plain(self._tilted(state, rng) if state.has_shape else state, rng)
 
     def finish(self, state: State, rng: Generator) -> Fitted:
         return self.plain.finish(self._tilted(state, rng), rng)

@@ -1,16 +1,19 @@
 """The default adjustment: search over orders, then judge arcs on what was observed.
 
 It first explores: arcs that the observed cells hint at stay in the graph on trial, so that the
-next repair respects them. Then it finishes, with no trials.
+next repair respects them. Then it finishes, with no trials, and if it can on impartial repairs.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
 
 from bnwidget.arrays import Floats, Ints
 from bnwidget.families.chain import Chain
+from bnwidget.families.scorer import Scorer
 from bnwidget.families.tables.family import Tables
 from bnwidget.families.tables.scores import ARC_COST, BROAD, Score
 from bnwidget.learn.draft import Draft
@@ -27,6 +30,7 @@ from bnwidget.network.structure import Adjacency, Structure, ordering
 # last, with the order fixed. They then keep the weak dependences that surveys are full of.
 _SCORE, _LAST_SCORE = Score.of(ARC_COST, a_table=[2, 8]), BROAD
 _BEST_PAIRS, _BEST_GIVEN_PARENTS = 5, 3
+_MOST_KICKS = 800
 _SCANNED = 80  # In a wider table, a node meets the others over several iterations.
 
 
@@ -37,6 +41,7 @@ class _Memory:
     ranks: Ints  # each node's place in the order
     promising: Adjacency
     number: int = 0
+    judge: Scorer | None = None  # of all the finishing searches, where it is impartial
 
 
 class Search:
@@ -72,22 +77,17 @@ class Search:
     def __call__(self, state: State, rng: Generator) -> tuple[State, Revision]:
         problem, memory, phase = self.problem, state.memory, state.memory.schedule.phase
         score = problem.priced(_LAST_SCORE if phase == "last" else _SCORE)
-        scorer, limits = problem.families.score(state.chain), problem.constraints
-        near = candidate_parents(memory.graph, memory.promising, problem.pairs.association, limits)
-        sweeps, starts = {
-            "exploring": (self.pace.exploring_sweeps, 1),
-            "finishing": (self.pace.finishing_sweeps, self.pace.starts),
-        }.get(phase, (0, 1))
+        if phase != "exploring" and memory.judge is None:
+            memory = self._with_judge(state, rng)
+        scorer, limits = memory.judge or problem.families.score(state.chain), problem.constraints
+        near = partial(
+            candidate_parents,
+            promising=memory.promising,
+            merit=problem.pairs.association,
+            limits=limits,
+        )
         found, ranks = search_orders(
-            scorer,
-            score,
-            limits,
-            near,
-            memory.graph,
-            memory.ranks,
-            sweeps * self.effort,
-            rng,
-            starts,
+            scorer, score, limits, near, memory.graph, memory.ranks, *self._moves(state), rng
         )
 
         draft = Draft(problem, state.structure)
@@ -110,9 +110,28 @@ class Search:
             memory,
             schedule.wants_all_rows,
             schedule.done,
-            schedule.phase != "exploring",
+            has_shape=schedule.phase != "exploring",
         )
         return state, Revision(stages, scorer.per_row(draft.structure), phase, on_trial)
+
+    def _with_judge(self, state: State, rng: Generator) -> _Memory:
+        problem, memory = self.problem, cast(_Memory, state.memory)
+        judge = problem.families.score_impartially(state.chain, memory.graph, self.pace.copies, rng)
+        if judge is not None and len(state.chain.weights) > problem.sample_rows:
+            # All the rows show arcs that the sample gave no hint of.
+            observed = ObservedEvidence(judge, problem.pairs.seen_together)
+            promising = self._look_for_arcs(Draft(problem, memory.graph), observed, memory)
+            memory = replace(memory, promising=memory.promising | promising)
+        return replace(memory, judge=judge)
+
+    def _moves(self, state: State) -> tuple[int, int]:
+        """The sweeps and kicks of this iteration. A kick's cost grows with the rows."""
+        pace, phase = self.pace, state.memory.schedule.phase
+        if phase != "finishing":
+            return pace.exploring_sweeps * self.effort * (phase == "exploring"), 0
+        kicks = min(pace.kicks * len(state.structure), _MOST_KICKS)
+        kicks = kicks * self.problem.sample_rows // len(self.problem.rows)
+        return pace.finishing_sweeps * self.effort, kicks * self.effort
 
     def _look_for_arcs(
         self, draft: Draft, observed: ObservedEvidence, memory: _Memory

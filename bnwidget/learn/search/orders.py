@@ -8,27 +8,25 @@ import math
 from typing import NamedTuple
 
 from bnwidget.arrays import Floats, Ints
-from bnwidget.families.regressions.scores import Desk
-from bnwidget.families.scorer import ROUGH, family_score
-from bnwidget.families.tables.counts import Tally
-from bnwidget.families.tables.scores import Score
+from bnwidget.families.scorer import ROUGH, TABLE
 from bnwidget.jit import inner, kernel
+from bnwidget.linking import Handle, call
+from bnwidget.memo import recall, remember
 
+BIT_SLOTS = 37  # The first 36 powers of two leave different remainders.
 _HOPELESS = 60.0  # nats below the best place, past which a node is moved no further
 
 
 class Space(NamedTuple):
     """What each node may take as parents, and the family scores seen so far."""
 
-    tally: Tally
-    desk: Desk | None
-    score: Score
+    judge: Handle
     ways: Ints  # [node] -> the range of ways in which it is scored
-    candidates: Ints  # [node, bit] -> a node
+    candidates: Ints  # [node, bit % BIT_SLOTS] -> a node
     required: Ints  # [node] -> mask
     incumbent: Ints  # [node] -> the mask of its parents before the search
-    keys: Ints  # [node, slot] -> the mask and the way whose score is kept there
-    values: Floats
+    tags: Ints  # [role, node] -> random bits, as a parent and as a child in each way
+    known: Ints  # a `memo` of scores, keyed by the XOR of a family's tags
     family: Ints  # room for as many parents as a node may have
 
 
@@ -45,24 +43,24 @@ class Order(NamedTuple):
 
 @inner
 def _score(s: Space, node: int, mask: int, change: int, way: int) -> float:
-    """Of `node` under the parents `mask ^ change`. Families that share `mask` share counting."""
-    keys, key = s.keys[node], (mask ^ change) * 4 + way
-    slot = ((key ^ key >> 17) % 2**31 * 1_540_483_477 >> 17) & (len(keys) - 1)
-    if keys[slot] != key:
-        count = 0
-        for rest in (mask & ~change, change & ~mask):
-            for parent in s.candidates[node]:
-                if not rest:
-                    break
-                if rest & 1:
-                    if count == len(s.family):
-                        return -math.inf
-                    s.family[count] = parent
-                    count += 1
-                rest >>= 1
-        s.values[node, slot] = family_score(s.tally, s.desk, s.score, node, s.family[:count], way)
-        keys[slot] = key
-    return float(s.values[node, slot])
+    """Of `node` under the parents `mask ^ change`. Tables that share `mask` share counting."""
+    key, rest = s.tags[1 + way, node], mask ^ change
+    while rest:
+        key ^= s.tags[0, s.candidates[node, (rest & -rest) % BIT_SLOTS]]
+        rest &= rest - 1
+    known = recall(s.known, key)
+    if not math.isnan(known):
+        return known
+    # A regression picks its curves in the order of its parents, so that must not vary.
+    count, late = 0, change & ~mask if way == TABLE else 0
+    for rest in ((mask ^ change) & ~late, late):
+        while rest:
+            if count == len(s.family):
+                return -math.inf
+            s.family[count] = s.candidates[node, (rest & -rest) % BIT_SLOTS]
+            count += 1
+            rest &= rest - 1
+    return remember(s.known, key, call(s.judge[0], (s.judge[1], node, s.family[:count], way)))
 
 
 @inner

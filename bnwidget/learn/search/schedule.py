@@ -10,7 +10,6 @@ from bnwidget.network.structure import Adjacency, Structure, adjacency
 
 _PATIENCE = 6  # iterations without a lasting new arc, after which exploring ends
 _LASTING = 3  # iterations in a row, for an arc to count as lasting
-_ON_ALL_ROWS = 2  # exploring iterations after those on a sample
 
 
 class Pace(NamedTuple):
@@ -20,11 +19,14 @@ class Pace(NamedTuple):
     finishing: int
     exploring_sweeps: int
     finishing_sweeps: int
-    starts: int  # of a finishing search
+    kicks: int  # a node, in a finishing search
+    copies: int = 1  # of a row, in the impartial repairs
+    on_all_rows: int = 0  # exploring iterations, after those on a sample
 
 
-# Regressions find more arcs, and so have more orders that are nearly the best.
-TABLES, REGRESSIONS = Pace(18, 4, 4, 16, 2), Pace(24, 8, 6, 8, 2)
+# Regressions finish on impartial repairs, which need only the outline of a graph to start from.
+# Tables have none, and kicks would only chase the noise of their one repair.
+TABLES, REGRESSIONS = Pace(18, 4, 6, 16, 0, on_all_rows=2), Pace(8, 2, 4, 4, 28, copies=48)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Schedule:
             exploring = min(exploring, max_iter - finishing)
         # Without gaps no repair has to catch up with the graph.
         patience = _PATIENCE * effort // (2 if complete else 1)
-        return cls(exploring, finishing, patience, _ON_ALL_ROWS if sampled else 0)
+        return cls(exploring, finishing, patience, pace.on_all_rows if sampled else 0)
 
     @property
     def phase(self) -> Phase:
