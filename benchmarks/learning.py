@@ -20,6 +20,7 @@ import pandas as pd
 
 import bnwidget as bn
 from benchmarks.cases import Case
+from benchmarks.features import survey
 
 HERE = Path(__file__).parent
 LEARNERS = {
@@ -99,6 +100,20 @@ def width(_):
     print(means(measure(cases, ["bngs", *with_r("bnlearn-pnal-tabu")], [1])).round(3).to_string())
 
 
+def cores(_):
+    """One core and then two, in turns. It needs Linux."""
+    table, seconds, graphs = survey(5000, 80), {1: [], 2: []}, set()
+    allowed = sorted(os.sched_getaffinity(0))
+    for count in (1, 2) * 3:
+        os.sched_setaffinity(0, allowed[:count])
+        network, taken = learn("bngs", table)
+        seconds[count].append(taken)
+        graphs.add(network.arcs)
+    os.sched_setaffinity(0, allowed)
+    one, two = map(np.median, seconds.values())
+    print(f"{one:.1f} s and {two:.1f} s: {one / two:.2f} times; {len(graphs)} distinct graph")
+
+
 def steadiness(_):
     print("SHD by seed:", *measure(["alarm:4000:0.4"], ["bngs"], range(1, 11)).shd)
 
@@ -158,7 +173,7 @@ def first(_):
 
 
 if __name__ == "__main__":
-    parts = [accuracy, untuned, speed, width, steadiness, noise, rows, real, first]
+    parts = [accuracy, untuned, speed, width, cores, steadiness, noise, rows, real, first]
     by_name = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(by_name), help=", ".join(by_name))
