@@ -24,7 +24,8 @@ from bnwidget.parallel import run_jobs
 
 # A direction is decided if its link has this presence, and this share of resamples agree.
 DECIDED_PRESENCE, DECIDED_DIRECTION = 0.75, 0.9
-_PACE = Pace(exploring=0, finishing=2, exploring_sweeps=0, finishing_sweeps=2, kicks=1, copies=1)
+# Without kicks, each resample would stay with the fit's own directions, and so seem sure of them.
+_PACE = Pace(0, 2, exploring_sweeps=0, finishing_sweeps=2, kicks=4, most_kicks=44)
 _INDUCED = 3.0  # nats
 _BURN_IN = 4  # repairs
 

@@ -30,7 +30,6 @@ from bnwidget.network.structure import Adjacency, Structure, ordering
 # last, with the order fixed. They then keep the weak dependences that surveys are full of.
 _SCORE, _LAST_SCORE = Score.of(ARC_COST, a_table=[2, 8]), BROAD
 _BEST_PAIRS, _BEST_GIVEN_PARENTS = 5, 3
-_MOST_KICKS = 800
 _SCANNED = 80  # In a wider table, a node meets the others over several iterations.
 
 
@@ -129,7 +128,7 @@ class Search:
         pace, phase = self.pace, state.memory.schedule.phase
         if phase != "finishing":
             return pace.exploring_sweeps * self.effort * (phase == "exploring"), 0
-        kicks = min(pace.kicks * len(state.structure), _MOST_KICKS)
+        kicks = min(pace.kicks * len(state.structure), pace.most_kicks)
         kicks = kicks * self.problem.sample_rows // len(self.problem.rows)
         return pace.finishing_sweeps * self.effort, kicks * self.effort
 

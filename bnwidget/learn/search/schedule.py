@@ -19,14 +19,15 @@ class Pace(NamedTuple):
     finishing: int
     exploring_sweeps: int
     finishing_sweeps: int
-    kicks: int  # a node, in a finishing search
+    kicks: int = 0  # a node, in a finishing search
+    most_kicks: int = 0
     copies: int = 1  # of a row, in the impartial repairs
     on_all_rows: int = 0  # exploring iterations, after those on a sample
 
 
 # Regressions finish on impartial repairs, which need only the outline of a graph to start from.
 # Tables have none, and kicks would only chase the noise of their one repair.
-TABLES, REGRESSIONS = Pace(18, 4, 6, 16, 0, on_all_rows=2), Pace(8, 2, 4, 4, 28, copies=48)
+TABLES, REGRESSIONS = Pace(18, 4, 6, 16, on_all_rows=2), Pace(8, 2, 4, 4, 28, 800, copies=48)
 
 
 @dataclass(frozen=True, eq=False)

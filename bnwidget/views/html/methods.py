@@ -175,7 +175,7 @@ def _families(fit: Learner) -> Iterable[str]:
 
 def _links(fit: Learner) -> Iterable[str]:
     units = "clusters" if fit.preparation_.cluster else "rows"
-    repaired = ", with their missing values drawn from the network" * bool(fit.n_gaps_)
+    repaired = ", with their missing values drawn afresh" * bool(fit.n_gaps_)
     search = "the search was repeated"
     if not isinstance(fit, BNGS) or fit.adjust != "search":
         search = "a search over orderings was run"
