@@ -32,6 +32,7 @@ class Scorer:
     """
 
     regressions: Closure | None = None  # scores one, if they are scored
+    sketch: "Scorer | None" = None  # a quicker and noisier one, on fewer repairs
 
     def __init__(self, chain: Chain, counted: Flags | bool = True) -> None:
         """Only the `counted` columns can be in a table."""

@@ -10,7 +10,7 @@ from bnwidget.families.chain import Chain, Pool
 from bnwidget.families.mixed.chain import MixedChain
 from bnwidget.families.mixed.coarseness import rounding_errors
 from bnwidget.families.mixed.gibbs import sweep
-from bnwidget.families.mixed.impartial import impartial
+from bnwidget.families.mixed.impartial import impartial, thinned
 from bnwidget.families.mixed.scorer import MixedScorer
 from bnwidget.families.mixed.tabulation import MAX_CELLS, fewest_states, tabulated
 from bnwidget.families.model import Family, Fitted, Model, Table
@@ -64,9 +64,12 @@ class Mixed:
         self, chain: Chain, structure: Structure, copies: int, rng: Generator
     ) -> MixedScorer:
         assert isinstance(chain, MixedChain)
-        return self.score(
-            chain if chain.complete else impartial(self.variables, chain, structure, copies, rng)
-        )
+        if chain.complete:
+            return self.score(chain)
+        chain = impartial(self.variables, chain, structure, copies, rng)
+        scorer, thin = self.score(chain), thinned(chain)
+        scorer.sketch = None if thin is None else self.score(thin)
+        return scorer
 
     def score(self, chain: Chain) -> MixedScorer:
         """The next repair needs the same one, so the chain keeps it."""

@@ -25,6 +25,7 @@ from bnwidget.threads import in_threads
 
 _POOLED_CELLS, _MOST_GROWTH = 800_000, 16  # the latter in times the table's rows
 _SWEEPS = 6
+_THIN_ROWS, _THIN_GROWTH = 6000, 2
 _MOST_TERMS, _ROWS_A_TERM = 80, 10  # for every column to be a predictor
 
 
@@ -68,6 +69,20 @@ def impartial(
     if copies == 1:
         return wide
     return replace(chain, pool=Pool(wide.codes, wide.weights, origins, wide.terms))
+
+
+def thinned(chain: MixedChain) -> MixedChain | None:
+    """With only the first few copies of each row, unless its pool is small as it is."""
+    rows = len(chain.weights)
+    room = max(_THIN_ROWS, _THIN_GROWTH * rows)
+    if (pool := chain.pool) is None or pool.terms is None or len(pool.origins) < 2 * room:
+        return None
+    places = np.arange(len(pool.origins)) - np.searchsorted(pool.origins, pool.origins)
+    kept = np.flatnonzero(places <= (room - rows) // np.count_nonzero(places == 1))
+    origins = pool.origins[kept]
+    weights = (chain.weights / np.bincount(origins))[origins]
+    codes, terms = pool.codes.take(kept, axis=1), pool.terms.take(kept, axis=1)
+    return replace(chain, pool=Pool(codes, weights, origins, terms))
 
 
 def _predictors(chain: MixedChain, structure: Structure) -> Flags:

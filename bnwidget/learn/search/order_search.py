@@ -1,7 +1,10 @@
 """The best graph for a complete table, by searching over orders of the nodes."""
 
-from collections.abc import Callable
-from functools import partial, reduce
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial, reduce
+from itertools import chain, starmap
+from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +18,8 @@ from bnwidget.memo import memo
 from bnwidget.network.structure import Adjacency, Structure, adjacency, from_adjacency
 from bnwidget.threads import in_threads
 
+T = TypeVar("T")
+_CLOSE = 20.0  # nats
 _ANNEALERS, _KICKERS = 2, 4
 _ROUNDS, _FEWEST_KICKS = 3, 6  # the latter for one walker in one round
 _DARING = 50.0  # nats, at first
@@ -60,19 +65,57 @@ def search_orders(
     Walkers share out the sweeps and then the kicks, and after each round all go on from the best
     of their graphs. There are as many on any machine, so the result does not depend on its cores.
     """
+    team = _Team(scorer, score, limits, candidates, rng, kicks)
     rounds = min(kicks // (_KICKERS * _FEWEST_KICKS), _ROUNDS)
-    known = memo(min(len(ranks) * _SLOTS_A_NODE + kicks * _SLOTS_A_KICK, _MOST_SLOTS))
-
-    def walked(count: int, walk: Callable[[Walker], Found]) -> list[Found]:
-        ground = Ground.of(candidates(structure), structure, limits, known)
-        pairs = zip(scorer.forks(count), rng.spawn(count), strict=True)
-        return in_threads(walk, [Walker(ground, own, score, luck) for own, luck in pairs])
-
-    anneal = partial(Walker.annealed, ranks=ranks, sweeps=sweeps // _ANNEALERS)
-    best = reduce(crossed, walked(_ANNEALERS if sweeps else 1, anneal))
+    scouts = replace(team, scorer=scorer.sketch) if rounds and scorer.sketch else team
+    best = scouts.annealed(structure, ranks, sweeps)
+    rivals: list[Found] = []
     for left in range(rounds, 0, -1):
-        structure = from_adjacency(best.arcs)
         daring = np.linspace(left, left - 1, kicks // (rounds * _KICKERS)) * _DARING / rounds
         kick = partial(Walker.kicked, ranks=best.ranks, daring=daring)
-        best = reduce(crossed, walked(_KICKERS, kick), best)
+        walks = scouts.walked(from_adjacency(best.arcs), [kick] * _KICKERS)
+        best = reduce(crossed, [own[0] for own in walks], best)
+        rivals += chain.from_iterable(walks)
+    if scouts is not team:  # The sketch finds the good graphs, but is too noisy to rank them.
+        near = [best, *(own for own in rivals if own.scores.sum() > best.scores.sum() - _CLOSE)]
+        best = reduce(crossed, team.rescored(near))
+        best = team.annealed(from_adjacency(best.arcs), best.ranks, sweeps)
     return from_adjacency(best.arcs), best.ranks
+
+
+@dataclass
+class _Team:
+    """Walkers on one table under one score, who remember every family that any of them has met."""
+
+    scorer: Scorer
+    score: Score
+    limits: Constraints
+    candidates: Callable[[Structure], Adjacency]
+    rng: Generator
+    kicks: int
+
+    @cached_property
+    def known(self) -> Ints:
+        slots = len(self.limits.allowed) * _SLOTS_A_NODE + self.kicks * _SLOTS_A_KICK
+        return memo(min(slots, _MOST_SLOTS))
+
+    def walked(self, structure: Structure, walks: Sequence[Callable[[Walker], T]]) -> list[T]:
+        ground = Ground.of(self.candidates(structure), structure, self.limits, self.known)
+        own = zip(walks, self.scorer.forks(len(walks)), self.rng.spawn(len(walks)), strict=True)
+        jobs = [partial(walk, Walker(ground, scorer, self.score, rng)) for walk, scorer, rng in own]
+        return in_threads(lambda job: job(), jobs)
+
+    def annealed(self, structure: Structure, ranks: Ints, sweeps: int) -> Found:
+        anneal = partial(Walker.annealed, ranks=ranks, sweeps=sweeps // _ANNEALERS)
+        return reduce(crossed, self.walked(structure, [anneal] * (_ANNEALERS if sweeps else 1)))
+
+    def rescored(self, graphs: Sequence[Found]) -> list[Found]:
+        """One for each set of links, under this team's score; the best first."""
+        ranked = sorted(graphs, key=lambda own: own.scores.sum())
+        distinct = {(own.arcs | own.arcs.T).tobytes(): own for own in ranked}.values()
+        family = cache(partial(self.scorer.family, self.score))
+        found = [
+            own._replace(scores=np.array([*starmap(family, enumerate(from_adjacency(own.arcs)))]))
+            for own in distinct
+        ]
+        return sorted(found, key=lambda own: -own.scores.sum())

@@ -17,6 +17,7 @@ from bnwidget.network.structure import Adjacency, Structure, adjacency, from_adj
 MAX_CANDIDATES = 32
 _HOT, _COLD = 8.0, 0.2  # nats
 _SETTLING = 0.5  # the heat at which a kicked region does
+_RIVALS = 4
 _TAKEN_ALONG = 0.8  # of a kicked node's neighbours
 
 
@@ -89,13 +90,13 @@ class Walker:
                 best = order
         return self._found(best)
 
-    def kicked(self, ranks: Ints, daring: Floats) -> Found:
+    def kicked(self, ranks: Ints, daring: Floats) -> list[Found]:
         """Again and again, displace a node with its neighbours, and let that region settle.
 
         Nodes that depend closely on each other cannot move one at a time. A kick may lose about
-        its `daring`, in nats.
+        its `daring`, in nats. Returns the best graph, and then its nearest rivals.
         """
-        best = order = self._scored(ranks)
+        met = [order := self._scored(ranks)]
         for allowance in daring * self.rng.exponential(size=len(daring)):
             chosen = np.arange(self.nodes) == self.rng.integers(self.nodes)
             block = self._around(order, chosen, _TAKEN_ALONG)
@@ -108,9 +109,11 @@ class Walker:
             self._move(trial, self.rng.permutation(region), _SETTLING)
             if trial.scores.sum() > order.scores.sum() - allowance:
                 order = trial
-            if trial.scores.sum() > best.scores.sum() + TIE:
-                best = trial
-        return self._found(best)
+            met.append(trial)
+        met.sort(key=lambda order: -round(order.scores.sum() / TIE))
+        by_links = {self._joined(order).tobytes(): order for order in reversed(met)}
+        distinct = [order for order in met if by_links[self._joined(order).tobytes()] is order]
+        return list(map(self._found, distinct[:_RIVALS]))
 
     def _scored(self, ranks: Ints) -> Order:
         masks, unknown = np.zeros(self.nodes, dtype=np.int64), np.full(self.nodes, np.nan)
@@ -133,11 +136,15 @@ class Walker:
 
     def _around(self, order: Order, chosen: Flags, share: float) -> Flags:
         """The chosen nodes, and about this share of those that an arc joins to them."""
-        owners, (others, bits, mirrors) = self.ground.owners, self.ground.links.T
-        joined = (order.parents[owners] & bits | order.parents[others] & mirrors) > 0
-        found, near = chosen.copy(), others[joined & chosen[owners]]
+        found = chosen.copy()
+        near = self.ground.links[self._joined(order) & chosen[self.ground.owners], 0]
         found[near[self.rng.random(len(near)) < share]] = True
         return found
+
+    def _joined(self, order: Order) -> Flags:
+        """[link] -> whether an arc lies along it."""
+        owners, (others, bits, mirrors) = self.ground.owners, self.ground.links.T
+        return np.asarray((order.parents[owners] & bits | order.parents[others] & mirrors) > 0)
 
     def _move(self, order: Order, nodes: Ints, heat: float) -> None:
         move_each(self.space, order, nodes, self.rng.random((len(nodes), 2)), heat, *self.scratch)
