@@ -17,16 +17,16 @@ from bnwidget.families.mixed.chain import follow_up_evidence
 from bnwidget.learn.result import Correction
 
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 8_000_000, 32_000
-_SETTLED = 0.01  # nats that a guess is expected to lose by having so few chains
 
 
 class Effort(NamedTuple):
     chains: int
     burn_in: int
     kept: int
+    settled: float = np.inf  # nats that a guess may be expected to lose by having so few chains
 
 
-_ONCE, _BRIEF, _THOROUGH = Effort(1, 0, 1), Effort(4, 1, 1), Effort(8, 4, 3)
+_ONCE, _RISING = Effort(1, 0, 1), (Effort(4, 1, 1, 0.01), Effort(8, 4, 3, 0.02), Effort(128, 2, 4))
 
 
 class Guess(NamedTuple):
@@ -42,7 +42,7 @@ def guesses(
     table: CodedTable,
     wanted: Sequence[int],
 ) -> dict[int, Guess]:
-    """Brief chains settle most gaps. Only those on which they disagree get longer ones."""
+    """Brief chains settle most gaps. Only those on which they disagree get more."""
     gaps = table.columns == MISSING
     found = {
         n: Guess(np.zeros((table.sizes[n], gaps[n].sum())), np.zeros(gaps[n].sum())) for n in wanted
@@ -52,7 +52,7 @@ def guesses(
     places = {node: gaps[node].cumsum() - 1 for node in {*wanted, *evidence}}
     unsettled = gaps & np.isin(np.arange(len(gaps)), wanted)[:, None]
     several = (gaps.sum(axis=0) > 1) & (not exact)
-    for chosen, effort in ((~several, _ONCE), (several, _BRIEF), (several, _THOROUGH)):
+    for chosen, effort in ((~several, _ONCE), *((several, effort) for effort in _RISING)):
         step = min(_CELLS_AT_ONCE // model.bases.starts[-1], _ROWS_AT_ONCE) // effort.chains + 1
         chosen = np.flatnonzero(chosen & unsettled.any(axis=0))
         for start in range(0, len(chosen), step):
@@ -71,7 +71,7 @@ def guesses(
                 new = unsettled[node, blank]
                 for kept, values in zip(found[node], guess, strict=True):
                     kept[..., places[node][blank[new]]] = values[..., new]
-                unsettled[node, blank] &= loss > _SETTLED
+                unsettled[node, blank] &= loss > effort.settled
     gates = Gates(table.variables, table.columns)
     for node in wanted if exact else ():
         chances = found[node].chances
@@ -83,7 +83,7 @@ def _sampled(
     completion: Completion, corrections: Sequence[Correction], effort: Effort, wanted: Sequence[int]
 ) -> Iterator[tuple[int, Belief]]:
     """Every row has the same luck, spread evenly over its chains, so it needs no company."""
-    rng, (chains, burn, kept) = np.random.default_rng(0), effort
+    rng, (chains, burn, kept, _) = np.random.default_rng(0), effort
 
     def luck(rows: Rows) -> Floats:
         return np.asarray(((rng.permutation(chains) + 0.5) / chains)[rows % chains])
