@@ -9,8 +9,8 @@ from scipy.special import log_softmax, softmax
 
 import bnwidget as bn
 from bnwidget.families.mixed.families import Mixed
-from bnwidget.families.regressions.basis import Ruler
-from bnwidget.families.regressions.family import fit_regression
+from bnwidget.families.regressions.basis import Bases, Ruler
+from bnwidget.families.regressions.family import Sample, fit_regression, regress
 from bnwidget.families.scorer import REGRESSION
 from bnwidget.families.tables.scores import BROAD
 from bnwidget.learn.problem import Problem
@@ -189,3 +189,19 @@ def test_copies_of_a_row_are_scored_as_the_one_row_that_they_are():
     assert pooled.family(BROAD, child, [parent]) == pytest.approx(
         problem.families.score(chain).family(BROAD, child, [parent]), abs=0.01
     )
+
+
+def test_a_logistic_fit_is_the_same_in_any_precision_and_layout(plain):
+    table, rng = plain.table, np.random.default_rng(0)
+    variable, basis, codes = table.variables[RATING], Bases.of(table)[RATING], table.columns[RATING]
+    terms = (rng.standard_normal((2, len(codes))) + codes).astype(np.float32)
+    weights = np.ones(len(codes), dtype=np.float32)
+    usual, other = (
+        regress(variable, basis, RATING, np.arange(2), sample, np.ones((1, 2))).slopes
+        for sample in (
+            Sample(terms, codes, weights),
+            Sample(np.asfortranarray(terms, float), codes.astype(int), weights.astype(float)),
+        )
+    )
+    assert usual.min() > 0.1
+    assert other == pytest.approx(usual, abs=1e-3)

@@ -66,8 +66,8 @@ class Design(NamedTuple):
         rounded, rounding = rounding_errors > 0, np.zeros(len(cells.terms))
         rounding[bases.starts[:-1][rounded]] = rounding_errors[rounded]
         return cls(
-            terms=cells.terms,
-            codes=cells.codes,
+            terms=np.ascontiguousarray(cells.terms, dtype=np.float32),
+            codes=np.ascontiguousarray(cells.codes, dtype=np.int16),
             weights=np.array(list(heard.values()), dtype=np.float32),
             audiences=np.array(audiences),
             seen=seen,
@@ -80,7 +80,7 @@ class Design(NamedTuple):
             heaps=np.array([b.ruler.heap**2 if b.ruler else 0.0 for b in bases.columns]),
             continuous=measured | rounded,
             rounding=rounding,
-            loadings=np.concatenate(loadings),
+            loadings=np.concatenate(loadings, dtype=np.float32),
             places=np.cumsum([0, *map(len, loadings)]),
             shares=shares,
             sizes=sizes,

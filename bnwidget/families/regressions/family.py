@@ -146,8 +146,12 @@ def regress(
     shares = state_shares(variable, values, weights)
     room = Room.of(len(shares), ridges.size, width)
     room.ridges[:] = ridges.ravel()
-    offsets = np.ascontiguousarray(offsets, dtype=np.float32)
-    y = Outcome(values, weights, loadings.ravel(), len(loadings), shares, offsets)
+    # The likelihood is called by address, and so is compiled for these types alone.
+    terms, weights, offsets, loadings = (
+        np.ascontiguousarray(own, dtype=np.float32) for own in (terms, weights, offsets, loadings)
+    )
+    codes = np.ascontiguousarray(values, dtype=np.int16)
+    y = Outcome(codes, weights, loadings.ravel(), len(loadings), shares, offsets)
     maximise(terms, used, moments, y, room, not len(offsets), 0.02)
     intercepts, slopes, _ = np.split(room.vectors[0], [len(shares), len(shares) + ridges.size])
     slopes = slopes.reshape(ridges.shape)
