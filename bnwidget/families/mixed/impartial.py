@@ -26,6 +26,7 @@ from bnwidget.threads import in_threads
 _POOLED_CELLS, _MOST_GROWTH = 800_000, 16  # the latter in times the table's rows
 _SWEEPS = 6
 _THIN_ROWS, _THIN_GROWTH = 6000, 2
+_FEW_GAPS = 0.125  # of the cells. A family then has most rows whole, and scores each once.
 _MOST_TERMS, _ROWS_A_TERM = 80, 10  # for every column to be a predictor
 
 
@@ -72,10 +73,12 @@ def impartial(
 
 
 def thinned(chain: MixedChain) -> MixedChain | None:
-    """With only the first few copies of each row, unless its pool is small as it is."""
+    """With only the first few copies of each row, unless its pool is quick to score as it is."""
     rows = len(chain.weights)
     room = max(_THIN_ROWS, _THIN_GROWTH * rows)
     if (pool := chain.pool) is None or pool.terms is None or len(pool.origins) < 2 * room:
+        return None
+    if sum(map(len, chain.gaps)) < _FEW_GAPS * chain.codes.size:
         return None
     places = np.arange(len(pool.origins)) - np.searchsorted(pool.origins, pool.origins)
     kept = np.flatnonzero(places <= (room - rows) // np.count_nonzero(places == 1))
