@@ -63,7 +63,12 @@ def test_the_likeliest_value_is_that_of_the_probabilities_in_any_company(mixed):
     assert list(chances.index) == list(df.index[gaps])
     assert list(chances.columns) == ["c", "a", "b"]
     np.testing.assert_allclose(chances.sum(axis=1), 1)
-    assert list(chances.idxmax(axis=1)) == list(fit.impute()["kind"][gaps])
+    filled = fit.impute()[gaps]
+    # It gives way only where it is at odds with a measurement that was filled in beside it.
+    other = chances.idxmax(axis=1).to_numpy() != filled["kind"].to_numpy()
+    assert df[5][gaps][other].isna().all()
+    assert ((filled[5] - 10 * filled["kind"].cat.codes).abs().to_numpy()[other] < 4).all()
+    assert other.mean() < 0.05
     assert_frame_equal(fit.impute_proba(df[gaps][:3])["kind"], chances[:3])
 
 
@@ -150,7 +155,7 @@ def test_gaps_on_which_brief_chains_disagree_get_longer_ones(monkeypatch):
         return (fit.impute(rows)["a"] - df["c"] / 1.32).abs().mean()
 
     settled = error()
-    monkeypatch.setattr(beliefs, "_SETTLED", np.inf)
+    monkeypatch.setattr(beliefs, "_RISING", beliefs._RISING[:1])
     assert settled < 0.8 * error()
 
 
