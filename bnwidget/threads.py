@@ -1,29 +1,55 @@
 """Sharing out the steps of one fit among the cores."""
 
-import math
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import TypeVar
 
 from joblib import cpu_count
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-_FEWEST_ROWS = 4000
+Tool = TypeVar("Tool")
+_QUICK, _PROBED = 0.001, 3  # seconds a job, and the fewest jobs that this is judged by
+_MOST_TOOLS = 4
 
 
-def in_threads(
-    work: Callable[[Job], Result], jobs: Iterable[Job], rows: float = math.inf
-) -> list[Result]:
-    """The results in order. No job's result may depend on when the others run.
-
-    Jobs in NumPy give the `rows` that each works on. On few, threads would only queue.
-    """
+def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+    """The results in order. No job's result may depend on when the others run."""
     jobs = list(jobs)
-    if rows < _FEWEST_ROWS or (threads := min(cpu_count(), len(jobs))) < 2:
+    if len(jobs) < 2 or (threads := min(cpu_count(), len(jobs))) < 2:
         return list(map(work, jobs))
     pool = ThreadPoolExecutor(threads)
     try:
         return list(pool.map(work, jobs))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_threads_if_slow(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """The same for jobs that may be quick, and so mostly Python, for which threads only queue."""
+    found, started = list[Result](), time.thread_time()
+    while len(found) < len(jobs):
+        if time.thread_time() - started > _QUICK * max(len(found), _PROBED):
+            return found + in_threads(work, jobs[len(found) :])
+        found.append(work(jobs[len(found)]))
+    return found
+
+
+def with_tools(
+    work: Callable[[Tool, Job], Result], jobs: Sequence[Job], tools: Callable[[int], Sequence[Tool]]
+) -> list[Result]:
+    """The same for jobs that each need one of `tools(count)` to themselves, such as a scorer."""
+    free: SimpleQueue[Tool] = SimpleQueue()
+    for tool in tools(min(cpu_count(), _MOST_TOOLS)):
+        free.put(tool)
+
+    def lent(job: Job) -> Result:
+        tool = free.get()
+        try:
+            return work(tool, job)
+        finally:
+            free.put(tool)
+
+    return in_threads_if_slow(lent, jobs)

@@ -88,7 +88,7 @@ def test_parents_that_tell_nothing_apart_cannot_vouch_for_each_other_through_rep
 def tried(df, earlier=(True, True, True, False)):
     problem, evidence = setting(df)
     draft = Draft(problem, ((),) * 4)
-    factors = evidence.prospects(draft, D, np.arange(4) != D)
+    factors = evidence.prospects(draft, ~np.eye(4, dtype=bool))[D]
     evidence.add_trials(draft, D, factors, np.array(earlier))
     return draft.structure[D], draft.adjustment("search").changes
 

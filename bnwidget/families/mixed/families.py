@@ -20,7 +20,7 @@ from bnwidget.families.regressions.family import Regression, fit_regression
 from bnwidget.families.tables.counts import count
 from bnwidget.families.tables.priors import probabilities
 from bnwidget.network.structure import Structure
-from bnwidget.threads import in_threads
+from bnwidget.threads import in_threads_if_slow
 
 _POOLED_ROWS, _MOST_POOLED = 8_000, 12
 _FITTED_ROWS = 100_000  # are enough to repair by, until the end
@@ -110,9 +110,7 @@ class Mixed:
             counts = count(cells.codes, weights, chain.sizes, (*parents, child))
             return Table.of(child, parents, probabilities(counts, np.array(1 / counts.shape[-1])))
 
-        return Model(
-            self.variables, structure, in_threads(family, range(len(structure)), len(weights))
-        )
+        return Model(self.variables, structure, in_threads_if_slow(family, range(len(structure))))
 
     def _pooled(self, chain: Chain) -> tuple[Cells, Floats]:
         assert isinstance(chain, MixedChain)

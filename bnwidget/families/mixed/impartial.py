@@ -21,7 +21,7 @@ from bnwidget.families.mixed.gibbs import sweep
 from bnwidget.families.model import Model
 from bnwidget.families.regressions.family import Regression, fit_regression
 from bnwidget.network.structure import Structure, adjacency, from_pairs
-from bnwidget.threads import in_threads
+from bnwidget.threads import in_threads_if_slow
 
 _POOLED_CELLS, _MOST_GROWTH = 800_000, 16  # the latter in times the table's rows
 _SWEEPS = 6
@@ -63,7 +63,7 @@ def impartial(
         model = Model(
             variables,
             gates,
-            in_threads(partial(family, source), range(len(variables)), len(source.weights)),
+            in_threads_if_slow(partial(family, source), range(len(variables))),
         )
         for _ in range(_SWEEPS):
             sweep(wide, model, partial(_spread, copies, rng), noted=False)

@@ -139,10 +139,8 @@ class Search:
         ranks, allowed = memory.ranks, self.problem.constraints.allowed
         turns = -(-len(ranks) // _SCANNED)
         in_turn = np.arange(len(ranks)) % turns == memory.number % turns
-        factors = np.empty(allowed.shape)
+        factors = observed.prospects(draft, (in_turn | memory.promising) & allowed.T)
         for child in range(len(ranks)):
-            wanted = (in_turn | memory.promising[child]) & allowed[:, child]
-            factors[child] = observed.prospects(draft, child, wanted)
             observed.add_trials(draft, child, factors[child], ranks < ranks[child])
         return self.strongest | _best_of_each_row(factors, _BEST_GIVEN_PARENTS, -10)
 

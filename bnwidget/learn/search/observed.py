@@ -4,14 +4,16 @@ Repaired cells confirm whichever arcs drew them, and hide the arcs that the grap
 last word on an arc, for or against, goes to the cells that nobody made up.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from bnwidget.arrays import Floats
+from bnwidget.arrays import Flags, Floats
 from bnwidget.families.scorer import Scorer
 from bnwidget.learn.draft import Draft, Evidence
-from bnwidget.network.structure import Adjacency, pairs
+from bnwidget.network.structure import Adjacency
+from bnwidget.threads import with_tools
 
 _MEASURE = "its log Bayes factor on those rows"
 _TO_TRY, _TRIALS_A_NODE = -1.0, 2
@@ -26,31 +28,44 @@ class ObservedEvidence:
 
     def __init__(self, scorer: Scorer, seen_together: Floats) -> None:
         self.scorer, self.seen_together = scorer, seen_together
+        self._factors: dict[tuple[int, ...], float] = {}
 
     def delete_unsupported(self, draft: Draft, final: bool) -> None:
         """Take out the arcs that rest on their own repairs, the weakest first."""
-        doubtful = {child for _, child in pairs(draft.structure)}
+        weakest, nodes = partial(self._weakest, draft, final), range(len(draft.parents))
+        failures = with_tools(weakest, nodes, self.scorer.forks)
+        doubtful = {child for child in nodes if failures[child]}
         while doubtful:
             doubtful.remove(child := min(doubtful))
-            failures = []
-            for parent in draft.parents[child]:
-                if not draft.limits.required[parent, child]:
-                    evidence = self._support(draft, parent, child, final)
-                    if -np.inf < (margin := evidence.margin) < 0:
-                        failures.append((margin, parent, evidence))
-            if failures:
-                _, parent, evidence = min(failures)
+            if failure := weakest(self.scorer, child):
+                _, parent, evidence = failure
                 draft.remove(parent, child)
                 rule = "The rows where both ends were seen do not bear it out"
                 draft.explain(parent, child, rule, evidence)
                 doubtful |= {child, parent, *draft.children[parent], *draft.children[child]}
 
-    def _support(self, draft: Draft, parent: int, child: int, final: bool) -> Evidence:
-        nodes = len(draft.parents)
-        given, only = tuple(sorted(draft.parents[child] - {parent})), np.arange(nodes) == parent
+    def _weakest(
+        self, draft: Draft, final: bool, scorer: Scorer, child: int
+    ) -> tuple[float, int, Evidence] | None:
+        """The margin, the parent and the evidence of the arc into `child` that fails worst."""
+        failures = []
+        for parent in draft.parents[child]:
+            if not draft.limits.required[parent, child]:
+                evidence = self._support(scorer, draft, parent, child, final)
+                if -np.inf < (margin := evidence.margin) < 0:
+                    failures.append((margin, parent, evidence))
+        return min(failures, default=None)
 
-        def factor(given: Iterable[int]) -> float:
-            return float(self.scorer.observed_gains(child, given, only)[parent])
+    def _support(
+        self, scorer: Scorer, draft: Draft, parent: int, child: int, final: bool
+    ) -> Evidence:
+        nodes, given = len(draft.parents), tuple(sorted(draft.parents[child] - {parent}))
+
+        def factor(given: Sequence[int]) -> float:
+            if (key := (child, parent, *given)) not in self._factors:
+                gains = scorer.observed_gains(child, given, np.arange(nodes) == parent)
+                self._factors[key] = float(gains[parent])
+            return self._factors[key]
 
         if not final:
             return Evidence(_MEASURE, factor(given), given, _TO_TRY)
@@ -62,17 +77,24 @@ class ObservedEvidence:
         found = factor(given) if needed > -np.inf else np.inf
         # Parents that tell nothing apart can still vouch for each other, through their repairs.
         if needed < found < np.inf and given and factor(()) < needed:
-            found = factor(node + nodes for node in given)
+            found = factor([node + nodes for node in given])
         return Evidence(_MEASURE, found, given, needed)
 
-    def prospects(self, draft: Draft, child: int, wanted: Adjacency) -> Floats:
-        """The log Bayes factor for each wanted node as one more parent; -inf if it cannot be."""
-        return self.scorer.prospects(child, draft.parents[child], wanted, self.seen_together[child])
+    def prospects(self, draft: Draft, wanted: Adjacency) -> Floats:
+        """[child, other]: the log Bayes factor for each wanted node as one more parent, or -inf."""
+
+        def own(scorer: Scorer, child: int) -> Floats:
+            return self._prospects(scorer, draft, child, wanted[child])
+
+        return np.array(with_tools(own, range(len(wanted)), self.scorer.forks))
+
+    def _prospects(self, scorer: Scorer, draft: Draft, child: int, wanted: Flags) -> Floats:
+        return scorer.prospects(child, draft.parents[child], wanted, self.seen_together[child])
 
     def add_trials(self, draft: Draft, child: int, factors: Floats, earlier: Adjacency) -> None:
         """Give `child` the best-supported earlier nodes as parents, so the repair can see them."""
         with_gaps = self.seen_together[child] < 0.99
-        for _ in range(_TRIALS_A_NODE):
+        for left in reversed(range(_TRIALS_A_NODE)):
             wanted = (factors > _TO_TRY) & earlier & with_gaps
             parent = int(np.where(wanted, factors, -np.inf).argmax())
             if not (wanted[parent] and draft.has_room(parent, child)):
@@ -82,4 +104,5 @@ class ObservedEvidence:
             rule = "On trial, as the rows where both ends were seen do not rule it out"
             evidence = Evidence(_MEASURE, float(factors[parent]), given, _TO_TRY)
             draft.explain(parent, child, rule, evidence)
-            factors = self.prospects(draft, child, wanted)
+            if left:
+                factors = self._prospects(self.scorer, draft, child, wanted)
