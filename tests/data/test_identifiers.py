@@ -36,12 +36,37 @@ def panel():
         panel(),
         panel().sample(frac=1, random_state=0),
         panel().sample(2500, random_state=0).sort_index(),
+        panel().sample(2500, random_state=0),
+        panel().sample(frac=1, random_state=0).mask(draw(4).random((ROWS, 5)) < 0.2),
+        panel().sample(2500, random_state=0).eval("nr = nr**2 + 1_000_000"),
+        panel()
+        .sample(2500, random_state=0)
+        .pipe(lambda df: df.assign(nr=df["nr"].map("P{}".format))),
     ],
-    ids=["balanced", "shuffled", "unbalanced"],
+    ids=["balanced", "shuffled", "unbalanced", "both", "gaps", "sparse", "text"],
 )
 def test_a_repeated_id_is_known_by_its_values(df):
     kinds = {decision.name: decision.kind for decision in bn.prepare(df).decisions}
     assert kinds == {"nr": "repeated id", "year": "", "sex": "", "height": "", "income": ""}
+
+
+@pytest.mark.parametrize("clue", ["year", "sex"])
+def test_waves_or_a_trait_alone_show_an_id(clue):
+    df = panel().sample(2500, random_state=0)[["nr", clue]]
+    assert bn.prepare(df).cluster == ("nr",)
+    assert not bn.prepare(df.assign(**{clue: draw().permutation(df[clue])})).cluster
+
+
+def test_a_measurement_of_each_person_is_no_id_though_it_has_no_ties():
+    df = panel().assign(land=draw(5).choice(10**7, 500, replace=False).repeat(8))
+    assert decided(**df.sample(2500, random_state=0))["land"].role == "measurement"
+
+
+def test_a_clock_is_no_id():
+    walks = draw().normal(size=(5, 200)).cumsum(axis=1)
+    ticks = np.tile(np.arange(200), 5)
+    found = decided(tick=ticks, series=np.arange(5).repeat(200), x=walks.ravel(), phase=ticks % 7)
+    assert found["tick"].role == "measurement"
 
 
 def test_a_measurement_by_which_the_rows_are_sorted_is_no_id():

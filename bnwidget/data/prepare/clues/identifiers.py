@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from bnwidget.data.labels import FEW_LEVELS, cell_numbers
+from bnwidget.data.labels import FEW_LEVELS
 from bnwidget.data.prepare.clues import names
+from bnwidget.data.prepare.clues.groups import Groups
 from bnwidget.data.prepare.clues.neighbours import Neighbours
 from bnwidget.data.prepare.profile import Profile
 
@@ -27,28 +28,43 @@ def is_repeated_id(profile: Profile, others: Neighbours) -> bool:
     if (profile.numeric and not profile.whole) or profile.levels <= FEW_LEVELS:
         return False
     counts = profile.counts
-    even = np.mean(counts == counts.max()) > 0.8
+    even = bool(np.mean(counts == counts.max()) > 0.8)
     worded = not any(map(str.isdigit, "".join(map(str, profile.distinct[:50]))))
     if worded and not even:  # Such as parties or species.
         return False
     if names.is_id(profile.name):
-        return bool(even or profile.levels >= _MANY_GROUPS or profile.observed < 5 * profile.levels)
+        return even or profile.levels >= _MANY_GROUPS or profile.observed < 5 * profile.levels
     if profile.levels < _MANY_GROUPS or counts.mean() < 1.5 or names.is_quantity(profile.name):
         return False
     if counts.mean() > profile.levels:
         return False
     if names.is_group(profile.name):
         return True
-    if not profile.numeric:
-        return bool(even and all(str(label)[-1].isdigit() for label in profile.distinct[:50]))
-    if profile.observed < profile.rows or profile.numbers.min() < 0 or names.holds_years(profile):
+    if profile.numeric:
+        is_plain = profile.numbers.min() >= 0 and not names.holds_years(profile)
+        return is_plain and _number_groups(profile, Groups(profile, others), even)
+    if not all(str(label)[-1].isdigit() for label in profile.distinct[:50]):
         return False
-    if (np.diff(cell_numbers(others.columns[profile.name])) >= 0).all():
-        return bool(even or others.have_traits(profile.name))
-    # In any other order: a measurement this dense would have ties, and a clock would be regular.
+    groups = Groups(profile, others)
+    return even or groups.have_waves or (groups.have_traits and not names.is_code(profile.name))
+
+
+def _number_groups(profile: Profile, groups: Groups, even: bool) -> bool:
+    """Tell people's numbers from a measurement of each person, a clock and a code."""
+    if groups.are_sorted and (even or groups.have_waves or groups.have_traits):
+        return True
     numbers = profile.histogram[0]
-    is_dense = np.ptp(numbers) < profile.levels**2 / 16
-    return bool(even and is_dense and len(np.unique(np.diff(numbers))) > 5)
+    steps = np.diff(numbers)
+    # A measurement this dense would have ties, and they would join different people.
+    if np.ptp(numbers) >= steps.min() * profile.levels**2 / 16:
+        return groups.have_waves and not groups.are_named_otherwise
+    # An occupation has traits too, such as its prestige.
+    if groups.have_traits and (groups.have_waves or not names.is_code(profile.name)):
+        return True
+    is_regular = len(np.unique(steps)) <= 5
+    if is_regular:
+        return groups.have_waves and not groups.are_steps
+    return even or groups.have_waves
 
 
 def are_codes(profile: Profile, others: Neighbours) -> bool:

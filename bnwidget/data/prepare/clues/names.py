@@ -86,7 +86,9 @@ def is_wave(variable: Variable) -> bool:
 def is_time(profile: Profile) -> bool:
     """Dates, times and durations, or many texts that start like them."""
     first = profile.distinct[:50]
-    if profile.levels > FEW_LEVELS and all(isinstance(v, str) and _DATE.match(v) for v in first):
+    # A few may have an unknown day.
+    dated = sum(isinstance(value, str) and bool(_DATE.match(value)) for value in first)
+    if profile.levels > FEW_LEVELS and dated > 0.8 * len(first):
         return True
     return all(isinstance(value, _TIMES) for value in first)
 

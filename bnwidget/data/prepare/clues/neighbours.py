@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bnwidget.data.labels import Values, cell_numbers, factorize
 from bnwidget.errors import DataError
@@ -18,15 +19,18 @@ _ROWS_COMPARED = 20_000
 class Neighbours:
     columns: Mapping[str, Values]
 
-    def have_traits(self, name: str) -> bool:
-        """Whether a column, such as sex, often changes between runs of this one, never within."""
-        between = np.diff(factorize(self.columns[name])[0]) != 0
-        for values in self.columns.values():
+    @cached_property
+    def codes(self) -> NDArray[np.int32]:
+        """Columns x rows: each cell's position among its column's values, and -1 for a gap."""
+        codes = np.full((len(self.columns), self._rows), -1, dtype=np.int32)
+        for own, values in zip(codes, self.columns.values(), strict=True):
             with suppress(DataError):
-                changes = np.diff(factorize(values)[0]) != 0
-                if not changes[~between].any() and 0.2 < changes[between].mean() < 1:
-                    return True
-        return False
+                own[:] = factorize(values)[0]
+        return codes
+
+    @cached_property
+    def levels(self) -> NDArray[np.int32]:
+        return np.asarray(self.codes.max(axis=1) + 1)
 
     def follow(self, name: str) -> bool:
         """Whether other numbers rise or fall with this column's, as air time does with distance."""
@@ -43,15 +47,18 @@ class Neighbours:
                 shares += [np.mean(positions < 0)] * (len(distinct) > 1)
         return float(np.median(shares or 0))
 
+    @property
+    def _rows(self) -> int:
+        return len(next(iter(self.columns.values())))
+
     @cached_property
     def _ranks(self) -> pd.DataFrame:
         return self._ranked([n for n, values in self.columns.items() if values.dtype.kind in "iuf"])
 
     def _ranked(self, names: list[str]) -> pd.DataFrame:
         """Ranks, scaled so that the product of two columns is their correlation."""
-        rows = len(next(iter(self.columns.values())))
-        some = slice(None, None, rows // _ROWS_COMPARED + 1)
+        some = slice(None, None, self._rows // _ROWS_COMPARED + 1)
         numbers = {name: cell_numbers(self.columns[name].iloc[some]) for name in names}
-        ranks = pd.DataFrame(numbers, index=range(rows)[some]).rank()
+        ranks = pd.DataFrame(numbers, index=range(self._rows)[some]).rank()
         ranks -= ranks.mean()
         return (ranks / (ranks**2).sum() ** 0.5).fillna(0)
