@@ -3,21 +3,29 @@
 The tables are simulated here, and no default was chosen on them. Each feature is run on the small
 table first, so that no figure includes compilation. A feature that repeats the whole fit is left
 out where that would take minutes.
+
+`--first` gives the CPU seconds of each feature's first call on the small table, compiling included,
+after one fit in a fresh install. The target is 5 s.
 """
 
 import argparse
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import bnwidget as bn
+from tests.network.oracle import questionnaire
 
 SHAPES = {"small": (500, 8), "wide": (5000, 80), "long": (1_000_000, 12)}
+FIT = "BNGS.fit"
 
 
 def survey(rows, columns):
@@ -38,98 +46,110 @@ def survey(rows, columns):
     return df.mask(rng.random(df.shape) < 0.15)
 
 
-def features(df, folder, refits):
-    """Yields each feature's name once it has run."""
+def features(df, folder, refits=True):
+    """Each feature as a function. Any of them can be the first to be called."""
     csv, quiet = folder / "table.csv", {"random_state": 0, "progress": False}
     df.to_csv(csv, index=False)
-    yield None
-    bn.read_table(csv)
-    yield "read_table"
-    bn.prepare(df)
-    yield "prepare"
-    bn.missingness(df)
-    yield "missingness"
-    fit = bn.BNGS(**quiet).fit(df)
-    net = fit.network_
-    yield "BNGS.fit"
-    fit.links()
-    yield "links"
-    fit.query("q2", {"q0": 55})
-    yield "fit.query, the first"
-    fit.query("q3", {"q1": 2})
-    yield "fit.query, the next"
-    fit.effect("q4", "q0")
-    yield "effect"
-    fit.sensitivity("q2")
-    yield "sensitivity"
-    fit.predict_proba(df, "q2")
-    yield "fit.predict_proba"
-    bn.fit_tables(df, net.arcs)
-    yield "fit_tables"
-    net.marginals({"q1": 2})
-    yield "marginals"
-    net.log_likelihood(df)
-    yield "log_likelihood"
-    net.predict(df, "q2")
-    yield "predict"
-    net.sample(len(df), random_state=0)
-    yield "sample"
-    fit.impute()
-    yield "impute"
-    fit.imputations(2, random_state=0)
-    yield "imputations(2)"
-    net.save(folder / "net.bif")
-    bn.read_network(folder / "net.bif")
-    yield "save and read BIF"
-    fit.save(folder / "fit.json")
-    bn.load(folder / "fit.json")
-    yield "save and load a fit"
-    bn.NetworkView(net).to_html(folder / "view.html")
-    yield "NetworkView to HTML"
-    bn.RepairStepper(fit).to_html(folder / "steps.html")
-    yield "RepairStepper to HTML"
-    bn.Workbench(df).close()
-    yield "open a Workbench"
-    bn.save_figure(net, folder / "net.pdf")
-    yield "save_figure"
-    bn.report(fit, folder / "report.html")
-    yield "report"
-    command = [Path(sys.executable).with_name("bnwidget"), "report", csv, "-o", folder / "r.html"]
-    subprocess.run(command, check=True, capture_output=True)
-    yield "bnwidget report (shell)"
-    if not refits:
-        return
-    bn.StructuralEM(**quiet).fit(df)
-    yield "StructuralEM.fit"
-    bn.BNGS(adjust="dependency", **quiet).fit(df)
-    yield 'BNGS(adjust="dependency").fit'
-    fit.arc_strength(2, random_state=0)
-    yield "arc_strength(2)"
-    bn.compare(df, folds=2, progress=False).to_html(folder / "compare.html")
-    yield "compare(folds=2) to HTML"
-    dbn = bn.TransferDBN(**quiet).fit(df.assign(wave=np.arange(len(df)) % 3), time="wave")
-    yield "TransferDBN.fit, 3 waves"
-    dbn.forecast(df, time=0)
-    yield "forecast"
-    bn.TimelineView(dbn).to_html(folder / "timeline.html")
-    yield "TimelineView to HTML"
+    waves = df.assign(wave=np.arange(len(df)) % 3)
+    fit = cache(lambda: bn.BNGS(**quiet).fit(df))
+    dbn = cache(lambda: bn.TransferDBN(**quiet).fit(waves, time="wave"))
+    dense = questionnaire(40, 8, [5], noise=0.3)
+    bif, saved, page = folder / "net.bif", folder / "fit.json", folder / "page.html"
+    command = [Path(sys.executable).with_name("bnwidget"), "report", csv, "-o", page]
+
+    def net():
+        return fit().network_
+
+    quick = {
+        "read_table": lambda: bn.read_table(csv),
+        "prepare": lambda: bn.prepare(df),
+        "missingness": lambda: bn.missingness(df),
+        FIT: fit,
+        "links": lambda: fit().links(),
+        "fit.query, the first": lambda: fit().query("q2", {"q0": 55}),
+        "fit.query, the next": lambda: fit().query("q3", {"q1": 2}),
+        "effect": lambda: fit().effect("q4", "q0"),
+        "sensitivity": lambda: fit().sensitivity("q2"),
+        "fit.predict_proba": lambda: fit().predict_proba(df, "q2"),
+        "fit_tables": lambda: bn.fit_tables(df, net().arcs),
+        "marginals": lambda: net().marginals({"q1": 2}),
+        "a sampled query, on a dense network": lambda: dense.query("q3", {"q39": 0}),
+        "log_likelihood": lambda: net().log_likelihood(df),
+        "predict": lambda: net().predict(df, "q2"),
+        "sample": lambda: net().sample(len(df), random_state=0),
+        "impute": lambda: fit().impute(),
+        "imputations(2)": lambda: fit().imputations(2, random_state=0),
+        "save and read BIF": lambda: (net().save(bif), bn.read_network(bif)),
+        "save and load a fit": lambda: (fit().save(saved), bn.load(saved)),
+        "NetworkView to HTML": lambda: bn.NetworkView(net()).to_html(page),
+        "RepairStepper to HTML": lambda: bn.RepairStepper(fit()).to_html(page),
+        "open a Workbench": lambda: bn.Workbench(df).close(),
+        "save_figure": lambda: bn.save_figure(net(), folder / "net.pdf"),
+        "report": lambda: bn.report(fit(), page),
+    }
+    slow = {
+        "bnwidget report (shell)": lambda: subprocess.run(command, check=True, capture_output=True),
+        "StructuralEM.fit": lambda: bn.StructuralEM(**quiet).fit(df),
+        'BNGS(adjust="dependency").fit': lambda: bn.BNGS(adjust="dependency", **quiet).fit(df),
+        'BNGS(gaps="informative").fit': lambda: bn.BNGS(gaps="informative", **quiet).fit(df),
+        "BNGS.as_printed().fit": lambda: bn.BNGS.as_printed(**quiet).fit(df),
+        "NetworkImputer": lambda: bn.NetworkImputer(random_state=0).fit_transform(df),
+        "arc_strength(2)": lambda: fit().arc_strength(2, random_state=0),
+        "compare(folds=2) to HTML": lambda: bn.compare(df, folds=2, progress=False).to_html(page),
+        "compare_groups": lambda: bn.compare_groups(df, "q3", **quiet),
+        "TransferDBN.fit, 3 waves": dbn,
+        "forecast": lambda: dbn().forecast(df, time=0),
+        "TimelineView to HTML": lambda: bn.TimelineView(dbn()).to_html(page),
+    }
+    return quick | slow if refits else quick
+
+
+def seconds(feature, clock):
+    started = clock()
+    feature()
+    return clock() - started
 
 
 def timed(name):
-    seconds = {}
+    found = {}
     with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        for feature in features(survey(*SHAPES[name]), Path(folder), refits=name != "long"):
-            if feature:
-                seconds[feature] = time.perf_counter() - started
-                print(f"{name}: {feature} {seconds[feature]:.2f}", file=sys.stderr)
-            started = time.perf_counter()
-    return seconds
+        for title, feature in features(survey(*SHAPES[name]), Path(folder), name != "long").items():
+            found[title] = seconds(feature, time.perf_counter)
+            print(f"{name}: {title} {found[title]:.2f}", file=sys.stderr)
+    return found
+
+
+def cpu_time():
+    return sum(os.times()[:4])  # with that of subprocesses
+
+
+def first_calls(folder):
+    """Each feature runs in a fork of the process that made the first fit, with only its kernels."""
+    each, kernels = features(survey(*SHAPES["small"]), folder), os.environ["NUMBA_CACHE_DIR"]
+    print(f"{seconds(each.pop(FIT), cpu_time):5.2f}  the first fit", flush=True)
+    shutil.copytree(kernels, folder / "kernels")
+    for title, feature in each.items():
+        if not os.fork():
+            print(f"{seconds(feature, cpu_time):5.2f}  {title}", flush=True)
+            os._exit(0)
+        os.wait()
+        shutil.rmtree(kernels)
+        shutil.copytree(folder / "kernels", kernels)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(SHAPES), help=", ".join(SHAPES))
-    names = parser.parse_args().tables
-    timed("small")
-    print(pd.DataFrame({name: timed(name) for name in names}).round(2).to_string(na_rep=""))
+    parser.add_argument("--first", action="store_true", help="time first calls in a fresh install")
+    parser.add_argument("--in-folder", type=Path, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.in_folder:
+        first_calls(args.in_folder)
+    elif args.first:
+        with tempfile.TemporaryDirectory() as folder:
+            again = [sys.executable, "-m", "benchmarks.features", "--in-folder", folder]
+            subprocess.run(again, env=os.environ | {"NUMBA_CACHE_DIR": f"{folder}/new"}, check=True)
+    else:
+        timed("small")
+        table = pd.DataFrame({name: timed(name) for name in args.tables})
+        print(table.round(2).to_string(na_rep=""))
