@@ -53,7 +53,7 @@ def features(df, folder, refits=True):
     waves = df.assign(wave=np.arange(len(df)) % 3)
     fit = cache(lambda: bn.BNGS(**quiet).fit(df))
     dbn = cache(lambda: bn.TransferDBN(**quiet).fit(waves, time="wave"))
-    dense = questionnaire(40, 8, [5], noise=0.3)
+    dense = questionnaire(100, 5, [4, 5, 6])
     bif, saved, page = folder / "net.bif", folder / "fit.json", folder / "page.html"
     command = [Path(sys.executable).with_name("bnwidget"), "report", csv, "-o", page]
 
@@ -73,7 +73,7 @@ def features(df, folder, refits=True):
         "fit.predict_proba": lambda: fit().predict_proba(df, "q2"),
         "fit_tables": lambda: bn.fit_tables(df, net().arcs),
         "marginals": lambda: net().marginals({"q1": 2}),
-        "a sampled query, on a dense network": lambda: dense.query("q3", {"q39": 0}),
+        "a sampled query, on a dense network": lambda: dense.query("q3", {"q99": 0}),
         "log_likelihood": lambda: net().log_likelihood(df),
         "predict": lambda: net().predict(df, "q2"),
         "sample": lambda: net().sample(len(df), random_state=0),

@@ -207,7 +207,8 @@ def _living(
 
 def _rule_out(net: Network, codes: Codes, logs: Floats, sampling: Sampling) -> None:
     """Turn a log of NaN into -inf where the zeros in the tables prove the row impossible."""
-    if len(waiting := np.flatnonzero(np.isnan(logs))):
+    waiting = np.flatnonzero(np.isnan(logs))
+    if len(waiting) and not all(table.all() for table in net.tables.values()):
         budgets = sampling.row_cells(codes[waiting])
         proof = Elimination(batch.support(net), LIKELIHOOD).run(codes[waiting], budgets=budgets)
         logs[waiting[proof.logs == -math.inf]] = -math.inf

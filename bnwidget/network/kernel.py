@@ -15,16 +15,14 @@ from numpy.typing import NDArray
 
 from bnwidget.arrays import Floats, Ints
 from bnwidget.data.variable import Codes
-from bnwidget.jit import compiled, kernel
+from bnwidget.jit import kernel
+from bnwidget.network.steps import step
 
 LIKELIHOOD, ROW_POSTERIORS, TOTAL_POSTERIORS, DRAW, MAXIMISE = range(5)
 NONE = -1
 # Every gap has two states or more, so no workspace could hold a wider clique.
 MAX_WIDTH = 32
-# Steps are called from the kernel alone, so they skip compiling a wrapper for Python callers.
-_step = partial(
-    compiled, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_step = partial(step, forceinline=True)
 
 
 class Workspace(NamedTuple):

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from bnwidget.arrays import Floats, Ints
 from bnwidget.data.variable import Codes
-from bnwidget.jit import compiled, kernel
+from bnwidget.jit import kernel
+from bnwidget.network.steps import step
 
 NONE = -1
 # A gap is IDLE if nothing observed or wanted lies below it, and FREE if only wanted nodes do.
 IDLE, FREE, BOUND = range(3)
 _PASSES = 4
 _TINY = 1e-300
-step = partial(compiled, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Factors(NamedTuple):

@@ -8,11 +8,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnwidget.arrays import Flags, Floats, Ints
 from bnwidget.data.variable import Codes
-from bnwidget.jit import compiled
-from bnwidget.network.sampled.guide import BOUND, FREE, NONE, Factors, Guide, step
+from bnwidget.jit import kernel
+from bnwidget.network.sampled.guide import BOUND, FREE, NONE, Factors, Guide
+from bnwidget.network.steps import step
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MIX, _SECOND_MIX = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 class Scratch(NamedTuple):
@@ -24,10 +29,20 @@ class Scratch(NamedTuple):
     totals: Floats
     cells: Ints
     spare: Codes
+    luck: NDArray[np.uint64]  # the one number that is the generator's state
 
 
 @step
-def _score(f: Factors, g: Guide, s: Scratch, codes: Codes, node: int, ahead: np.bool_) -> None:
+def _uniform(s: Scratch) -> float:
+    """SplitMix64. NumPy's generators take far longer to compile."""
+    s.luck[0] = bits = s.luck[0] + _STRIDE
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MIX
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MIX
+    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@step
+def _score(f: Factors, g: Guide, s: Scratch, codes: Codes, node: int, ahead: bool) -> None:
     """Each state's chance in each particle, as `scores / totals`, on the scale exp(`tops`).
 
     It is given the earlier gaps and the forecasts if `ahead`, and otherwise given all other gaps.
@@ -65,9 +80,9 @@ def _score(f: Factors, g: Guide, s: Scratch, codes: Codes, node: int, ahead: np.
 
 
 @step
-def _draw(s: Scratch, drawn: Codes, size: int, rng: np.random.Generator) -> None:
+def _draw(s: Scratch, drawn: Codes, size: int) -> None:
     for p in range(len(drawn)):
-        target, below, code = rng.random() * s.totals[p], 0.0, 0
+        target, below, code = _uniform(s) * s.totals[p], 0.0, 0
         for state in range(size - 1):
             below += s.scores[state, p]
             code += below <= target
@@ -94,7 +109,7 @@ def _resample(g: Guide, s: Scratch, codes: Codes, last: int, uniform: float) -> 
 
 
 @step
-def _filter(f: Factors, g: Guide, s: Scratch, codes: Codes, rng: np.random.Generator) -> float:
+def _filter(f: Factors, g: Guide, s: Scratch, codes: Codes) -> float:
     """Draw the bound gaps, and return the log of their mean weight. They end equally weighted."""
     log_mean, count = 0.0, len(s.cells)
     for p in range(count):
@@ -102,8 +117,8 @@ def _filter(f: Factors, g: Guide, s: Scratch, codes: Codes, rng: np.random.Gener
     for node in range(len(codes)):
         if g.roles[node] != BOUND:
             continue
-        _score(f, g, s, codes, node, np.bool_(True))
-        _draw(s, codes[node], f.sizes[node], rng)
+        _score(f, g, s, codes, node, True)
+        _draw(s, codes[node], f.sizes[node])
         top, mean, square = -1e300, 0.0, 0.0
         for p in range(count):
             top = max(top, s.tops[p] if s.weights[p] else top)
@@ -117,18 +132,17 @@ def _filter(f: Factors, g: Guide, s: Scratch, codes: Codes, rng: np.random.Gener
             s.weights[p] /= mean
             square += s.weights[p] ** 2
         if square > 2 * count:
-            _resample(g, s, codes, node, rng.random())
-    _resample(g, s, codes, len(codes) - 1, rng.random())
+            _resample(g, s, codes, node, _uniform(s))
+    _resample(g, s, codes, len(codes) - 1, _uniform(s))
     return log_mean
 
 
-@compiled
+@kernel
 def run_islands(
     f: Factors,
     g: Guide,
     s: Scratch,
     wanted: Flags,
-    rng: np.random.Generator,
     codes: Codes,
     logs: Floats,
     shares: Floats,
@@ -139,12 +153,12 @@ def run_islands(
     is the mean of the gap's chances given the rest, which is steadier than a count of its draws.
     """
     for island in range(len(codes)):
-        logs[island] = _filter(f, g, s, codes[island], rng)
+        logs[island] = _filter(f, g, s, codes[island])
         for turn in range(2 if logs[island] > -math.inf else 0):
             for node in range(len(wanted)):
                 if g.roles[node] == (FREE if turn else BOUND) and (turn or wanted[node]):
-                    _score(f, g, s, codes[island], node, np.bool_(False))
-                    _draw(s, codes[island, node], f.sizes[node], rng)
+                    _score(f, g, s, codes[island], node, False)
+                    _draw(s, codes[island, node], f.sizes[node])
                     for state in range(f.sizes[node]):
                         total = 0.0
                         for p in range(len(s.cells)):

@@ -139,11 +139,12 @@ class Sampler:
             np.empty(count),
             np.empty(count, dtype=np.int64),
             np.empty(count, dtype=np.int16),
+            rng.integers(2**64, size=1, dtype=np.uint64),
         )
         codes = np.empty((stage.islands // len(_TRUST), nodes, count), dtype=np.int16)
         codes[:] = row[:, None]
         islands = Islands(codes, np.empty(len(codes)), np.zeros((len(codes), nodes, states)))
-        run_islands(f, guide, scratch, wanted, rng, *islands)
+        run_islands(f, guide, scratch, wanted, *islands)
         islands.logs[:] += fixed
         islands.shares[:, row >= 0, row[row >= 0]] = 1
         return islands
