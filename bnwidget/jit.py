@@ -1,5 +1,6 @@
 """The one way that hot loops are compiled, and when their machine code goes out of date."""
 
+import gc
 import hashlib
 import re
 from collections.abc import Callable
@@ -8,12 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, config
+from numba.core import caching, codegen, compiler, config
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^(?:from|import) (bnwidget[\w.]*)", re.MULTILINE)
+_FOR_ARRAYS = "nopython_rewrites", "inline_closure_likes"  # passes for code that allocates them
 _INNER = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -40,16 +43,55 @@ def vectorised(function: Function) -> Function:
 
 def compiled(function: Function, **options: Any) -> Function:
     """Compile a function on first use, and keep the result on disk where a folder allows it."""
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy", "pipeline_class": _Compiler}
     # numba reads this setting as it wraps a function, so other packages keep their own.
     settings = vars(config)
     theirs, settings["CACHE_LOCATOR_CLASSES"] = settings["CACHE_LOCATOR_CLASSES"], _LOCATORS
+    dispatcher = numba.njit(function, **options)
     try:
-        return cast(Function, numba.njit(function, cache=True, **options))
+        if hasattr(dispatcher, "_cache"):  # A debugger is given the function as it is.
+            dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
     except RuntimeError:  # A read-only install, with no writable home folder either.
-        return cast(Function, numba.njit(function, **options))
+        pass
     finally:
         settings["CACHE_LOCATOR_CLASSES"] = theirs
+    return cast(Function, dispatcher)
+
+
+class _Compiler(compiler.Compiler):
+    """numba's own, less the work that does nothing for a kernel and is a quarter of its time."""
+
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        state, library = self.state, cast(Any, _Library)
+        state.library = library(state.targetctx.codegen(), func.__qualname__)
+        state.library.enable_object_caching()
+        collecting = gc.isenabled()
+        gc.disable()  # It would search millions of new objects, again and again.
+        try:
+            return super().compile_extra(func)  # type: ignore[no-untyped-call]
+        finally:
+            if collecting:
+                gc.enable()
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()  # type: ignore[no-untyped-call]
+        if not self.state.flags.nrt:
+            pipeline.passes = [own for own in pipeline.passes if own[0].name() not in _FOR_ARRAYS]
+        return [pipeline]
+
+
+class _Library(codegen.JITCodeLibrary):
+    def _optimize_functions(self, ll_module: Any) -> None:
+        """The whole module is optimised next, in the same ways."""
+        ll_module.data_layout = str(self.codegen.target_data)
+
+
+class _Cache(caching.FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import all that it can compile, which takes half a second."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 def sources(path: Path) -> set[Path]:

@@ -5,34 +5,40 @@ kernels then takes long to compile, and each copy may add up its sums in another
 address avoids both. An address holds only in its own process, so it must never be pickled.
 """
 
+import struct
 from collections.abc import Callable, Hashable
-from typing import Any, NoReturn, cast
+from typing import Any, NamedTuple, NoReturn, cast
 
 import numpy as np
 from numba import config, typeof, types
 from numba.extending import intrinsic
 
-from bnwidget.arrays import Ints
-from bnwidget.jit import kernel
-
 Handle = tuple[int, int]  # the addresses of a kernel and of its first argument
-_WORDS = 512
-_TYPES: dict[Hashable, Any] = {}
+_ADDRESSES: dict[Hashable, int] = {}  # numba takes a millisecond to find a large tuple's type.
 # For a debugger. A function is then its own address, and a list the pointer to its item.
 _AS_PYTHON = bool(vars(config)["DISABLE_JIT"])
 
 
+class Pointer(NamedTuple):
+    """For `address`: an argument that points to a tuple like this one."""
+
+    state: tuple[Any, ...]
+
+
 def address(function: Any, *like: Any) -> int:
     """Of a kernel that returns a float, as compiled for arguments `like` these."""
-    return cast(int, function) if _AS_PYTHON else _address(function, tuple(map(_type, like)))
-
-
-def _address(function: Any, kinds: tuple[Any, ...]) -> int:
-    if kinds not in function.overloads:
+    if _AS_PYTHON:
+        return cast(int, function)
+    if (key := (function, _outline(like))) not in _ADDRESSES:
+        kinds = tuple(
+            types.CPointer(typeof(own.state)) if isinstance(own, Pointer) else typeof(own)
+            for own in like
+        )
         function.compile(kinds)
-    compiled = function.overloads[kinds]
-    assert compiled.signature.return_type == types.float64
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+        compiled = function.overloads[kinds]
+        assert compiled.signature.return_type == types.float64
+        _ADDRESSES[key] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return _ADDRESSES[key]
 
 
 class Closure:
@@ -45,10 +51,8 @@ class Closure:
         if _AS_PYTHON:
             self.handle = cast(Handle, (function, [state]))
             return
-        self._state, self._memory = state, np.empty(_WORDS, dtype=np.int64)
-        _pack(_unnamed(state), self._memory)
-        kinds = types.CPointer(_type(state)), *map(_type, like)
-        self.handle = _address(function, kinds), self._memory.ctypes.data
+        self._state, self._memory = state, np.array(_words(state), dtype=np.int64)
+        self.handle = address(function, Pointer(state), *like), self._memory.ctypes.data
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("A Closure holds addresses, which mean nothing to another process")
@@ -65,42 +69,28 @@ def _call(_: Any, target: Any, arguments: Any) -> Any:
     return types.float64(target, arguments), emit
 
 
-def _store(_: Any, value: Any, memory: Any) -> Any:
-    def emit(context: Any, builder: Any, __: Any, values: Any) -> None:
-        shape = context.get_data_type(value)
-        assert context.get_abi_sizeof(shape) <= 8 * _WORDS
-        start = context.make_array(memory)(context, builder, values[1]).data
-        context.pack_value(builder, value, values[0], builder.bitcast(start, shape.as_pointer()))
-
-    return types.none(value, memory), emit
-
-
 # For kernels: `call(address, (a, b))`. Nothing checks that the arguments are of the right types.
 call = cast(
     Callable[[int, tuple[Any, ...]], float],
     (lambda function, arguments: function(*arguments)) if _AS_PYTHON else intrinsic(_call),
 )
-_stored = cast(Callable[[Any, Ints], None], intrinsic(_store))
-
-
-@kernel
-def _pack(state: tuple[Any, ...], memory: Ints) -> None:
-    _stored(state, memory)
-
-
-def _type(value: Any) -> Any:
-    """numba's own way takes a millisecond for a large tuple."""
-    if (key := _outline(value)) not in _TYPES:
-        _TYPES[key] = typeof(value)
-    return _TYPES[key]
 
 
 def _outline(value: Any) -> Any:
+    """All that its type depends on."""
     if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous or -flags.f_contiguous, flags.writeable
     return (type(value), *map(_outline, value)) if isinstance(value, tuple) else type(value)
 
 
-def _unnamed(state: Any) -> Any:
-    """So that the cache of `_pack` names no class, which a later version might lack."""
-    return tuple(map(_unnamed, state)) if isinstance(state, tuple) else state
+def _words(value: Any) -> list[int]:
+    """As numba lays it out in memory. A kernel to do this would be compiled for each type."""
+    if isinstance(value, np.ndarray):  # The first two are its owners, whom no kernel asks for.
+        return [0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides]
+    if isinstance(value, tuple):
+        return [word for own in value for word in _words(own)]
+    if isinstance(value, float):
+        return list(struct.unpack("q", struct.pack("d", value)))
+    assert type(value) in (int, np.int64), "Only numbers of 64 bits fill a word"
+    return [int(value)]

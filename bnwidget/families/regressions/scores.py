@@ -18,7 +18,7 @@ from bnwidget.families.regressions.logistic import Outcome, Room, addresses
 from bnwidget.families.tables.counts import MAX_PARENTS
 from bnwidget.families.tables.scores import ARC_COST
 from bnwidget.jit import inner, kernel
-from bnwidget.linking import Closure, Handle, call
+from bnwidget.linking import Handle, Pointer, address, call
 from bnwidget.memo import recall, remember
 
 RIDGE = 0.1  # the precision of a slope's prior, where its term has a spread of 1
@@ -73,7 +73,7 @@ class Desk(NamedTuple):
             found=np.empty(3),
         )
         like = 0, data.starts, data.weights[0], 0, True
-        return desk._replace(least_squares=Closure(_least_squares, desk, *like).handle[0])
+        return desk._replace(least_squares=address(_least_squares, Pointer(desk), *like))
 
 
 @inner
@@ -118,7 +118,7 @@ def regression_fit(desk: Sequence[Desk], child: int, parents: Ints, rough: bool)
             r.room.ridges[response * width + j] = RIDGE / spread
     terms, columns, codes = d.terms, r.chosen[:width], d.codes[child]
     if len(d.repeats):
-        kept = _distinct(r, child, parents, columns, weights)
+        kept = _distinct(desk, child, parents, columns, weights)
         terms, columns, codes, weights = r.terms, r.counting[:width], r.codes, r.weights[:kept]
     y = Outcome(codes, weights, d.loadings[d.places[child] :], responses, shares, r.no_offsets)
     fit = call(r.maximise, (terms, columns, r.matrices[2], y, r.room, by_rows, _TOLERANCE))
@@ -126,9 +126,11 @@ def regression_fit(desk: Sequence[Desk], child: int, parents: Ints, rough: bool)
 
 
 @inner
-def _distinct(r: Desk, child: int, parents: Ints, columns: Ints, weights: Singles) -> int:
+def _distinct(
+    desk: Sequence[Desk], child: int, parents: Ints, columns: Ints, weights: Singles
+) -> int:
     """Put the family's rows on the desk, and count them. Copies that it has no gap in are one."""
-    d, kept = r.data, 0
+    r, d, kept = desk[0], desk[0].data, 0
     for row in range(len(weights)):
         whole = d.seen[child, row]
         for parent in parents:
@@ -212,7 +214,7 @@ def _least_squares(
         if a[i, i] * spread < 3 * RIDGE:  # The terms before it tell all that it does.
             continue
         for j in range(width, size):
-            left *= max(1 - a[i, j] ** 2 / (a[i, i] * a[j, j]), 1e-9)
+            left *= max(1 - a[i, j] * a[i, j] / (a[i, i] * a[j, j]), 1e-9)
             narrowing *= 1 + rows * spread * d.spreads[columns[j]]
             reliable = (1 - d.rounding[columns[i]]) * (1 - d.rounding[columns[j]])
         gained, paid = -rows / 2 * math.log(left), math.log(narrowing) / 2
