@@ -1,5 +1,7 @@
 """The sampler of mixed families against numerical integration, and tables against their model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,10 +10,14 @@ from scipy.special import expit, log_softmax, softmax
 
 import bnwidget as bn
 from bnwidget.data.table import encode_rows
+from bnwidget.families.chain import Tilt
 from bnwidget.families.mixed import tabulation
 from bnwidget.families.mixed.coarseness import rounding_errors
+from bnwidget.families.mixed.drawing import told
 from bnwidget.families.mixed.families import Mixed
-from bnwidget.families.mixed.gibbs import sweep
+from bnwidget.families.mixed.gibbs import Gibbs
+from bnwidget.families.mixed.layout import blankets
+from bnwidget.families.model import Model, Table
 from bnwidget.families.regressions.basis import Bases
 
 # kind -> x, x -> line, x -> bent, x -> flag
@@ -36,17 +42,16 @@ def simulate(rows, seed=0):
     )
 
 
-def swept(hidden, structure=STRUCTURE):
+def swept(hidden, structure=STRUCTURE, **blanks):
     """Copies of one row, of weight 0 and so with no say in the model, after many sweeps."""
     df, rng = simulate(LEARNED), np.random.default_rng(1)
     copies = pd.DataFrame([{k: v for k, v in ROW.items() if k not in hidden}] * COPIES)
     weights = np.repeat([0.0, 1.0], [COPIES, LEARNED])
     table = bn.prepare(df).encode(pd.concat([copies, df], ignore_index=True), weights=weights)
     families = Mixed(table)
-    chain = families.fill(table, 1, rng)
+    chain = replace(families.fill(table, 1, rng), **blanks)
     model = families.model(chain, structure)
-    for _ in range(25):
-        sweep(chain, model, rng.random, noted=True)
+    Gibbs(chain, model).sweep(25, rng, noted=True)
     return chain, model
 
 
@@ -76,7 +81,7 @@ GRID = np.linspace(-5, 5, 2001)
 )
 def test_a_measurement_is_drawn_from_its_conditional_density(structure):
     chain, model = swept({"x"}, structure)
-    assert model.is_linear(chain.cells, X) == (structure != STRUCTURE)
+    assert Gibbs(chain, model).layout.nodes[X]["exact"] == (structure != STRUCTURE)
     below = softmax(log_joint(chain, model, chain.codes[KIND, 0], GRID)).cumsum()
     draws = chain.terms[chain.bases.starts[X], :COPIES]
     assert stats.kstest(draws, lambda at: np.interp(at, GRID, below)).statistic < 0.025
@@ -92,6 +97,72 @@ def test_a_category_is_drawn_from_its_conditional_chances():
     chances = softmax([log_joint(chain, model, kind, score)[0] for kind in range(3)])
     assert chain.drawn_from[KIND, 0, :3] == pytest.approx(chances, abs=1e-4)
     assert np.bincount(chain.codes[KIND, :COPIES]) / COPIES == pytest.approx(chances, abs=0.02)
+
+
+LEANINGS = np.full(COPIES + LEARNED, -0.5, dtype=np.float32)
+
+
+def test_a_measurement_heeds_its_tilt_and_its_follow_ups():
+    bounds = swept({"x"})[0].bases[X].bounds
+    logs = np.cos(2 * np.arange(len(bounds) + 1, dtype=np.float32))
+    tilts, evidence = {X: Tilt(np.array([2.0]), LEANINGS)}, {X: np.tile(logs[:, None], COPIES)}
+    chain, model = swept({"x"}, tilts=tilts, evidence=evidence)
+    Gibbs(chain, model).sweep(400, np.random.default_rng(2))  # So jagged a density mixes slowly.
+    blank = np.log(expit(2 * GRID - 0.5)) + logs[np.searchsorted(bounds, GRID)]
+    below = softmax(log_joint(chain, model, chain.codes[KIND, 0], GRID) + blank).cumsum()
+    draws = chain.terms[chain.bases.starts[X], :COPIES]
+    assert stats.kstest(draws, lambda at: np.interp(at, GRID, below)).statistic < 0.025
+    level, slope, *_ = chain.bases[X].mixing[0]
+    scores, terms = (draws - level) / slope, chain.terms[chain.bases.span(X), :COPIES]
+    assert (chain.codes[X, :COPIES] == np.searchsorted(bounds, scores)).all()
+    assert terms == pytest.approx(chain.bases[X].at(scores), abs=1e-4)
+
+
+def test_each_gap_of_a_category_heeds_its_own_tilt_and_follow_ups():
+    logs = np.zeros((3, COPIES), dtype=np.float32)
+    logs[np.arange(COPIES) % 3, np.arange(COPIES)] = -60
+    effects = np.array([1.0, -1.0, 0.5])
+    chain, model = swept({"kind"}, tilts={KIND: Tilt(effects, LEANINGS)}, evidence={KIND: logs})
+    score = chain.terms[[chain.bases.starts[X]], 0]
+    plain = [log_joint(chain, model, kind, score)[0] for kind in range(3)]
+    chances = softmax(plain + np.log(expit(effects - 0.5)) + logs[:, 0])
+    assert chain.drawn_from[KIND, 0, :3] == pytest.approx(chances, abs=1e-4)
+    assert (chain.codes[KIND, :COPIES] != np.arange(COPIES) % 3).all()
+
+
+def with_flag_in_a_table():
+    chain, model = swept({"x"}, ((), (KIND,), (X,), (X,), ()))
+    flags = np.array([[0.2, 0.8], [0.5, 0.5], [0.9, 0.1]])
+    families = [*model.families[:FLAG], Table.of(FLAG, (KIND,), flags)]
+    return chain, Model(model.variables, (*model.structure[:FLAG], (KIND,)), families), flags
+
+
+def test_what_is_told_of_a_row_follows_the_parameters_in_any_company():
+    chain, model, flags = with_flag_in_a_table()
+    layout = blankets(model, chain.bases, model.children)
+    rows = np.arange(COPIES, COPIES + 131, dtype=np.int32)
+    own, scores = model.families[X], chain.terms[chain.bases.starts[X], rows]
+    terms = np.vstack([[1, 1, 1], chain.bases[KIND].by_state])[own.columns]
+    logs = stats.norm.logpdf(scores, (own.intercepts + own.slopes @ terms).T, own.spread)
+    logs += model.families[KIND].logs[:, None] + np.log(flags[:, chain.codes[FLAG, rows]])
+    found = told(layout, chain.cells, KIND, rows)
+    assert softmax(found, axis=0) == pytest.approx(softmax(logs, axis=0), abs=1e-5)
+    for node in (KIND, X):
+        among, alone = (told(layout, chain.cells, node, some) for some in (rows, rows[77:78]))
+        assert (among[:, 77:78] == alone).all()
+
+
+def test_a_family_that_does_not_match_the_columns_never_reaches_the_kernels():
+    chain, model, flags = with_flag_in_a_table()
+    line = model.families[LINE]
+    for node, family in [
+        (LINE, replace(line, columns=line.columns + len(chain.terms))),
+        (LINE, replace(line, slopes=np.tile(line.slopes, 2))),
+        (FLAG, Table.of(FLAG, (KIND,), flags[:2])),
+    ]:
+        families = [family if k == node else own for k, own in enumerate(model.families)]
+        with pytest.raises(bn.DataError, match="damaged"):
+            blankets(Model(model.variables, model.structure, families), chain.bases, model.children)
 
 
 def test_two_gaps_of_a_row_follow_their_joint_distribution():

@@ -56,8 +56,7 @@ class Setting:
         return fit_regression(self.cells, variable, child, self.straight(*parents), weights)
 
     def expected(self, family):
-        rows = np.arange(len(self.table.weights))
-        return family.expected(self.bases, family.effects(self.cells.terms, rows))
+        return family.expected(self.bases, family.slopes @ self.cells.terms[family.columns])
 
 
 @pytest.fixture(scope="module")

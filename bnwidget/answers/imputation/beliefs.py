@@ -1,6 +1,7 @@
 """What each gap is likely to be, given the observed cells of its row alone."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from scipy.special import ndtr
 from bnwidget.answers.imputation.completion import Belief, Completion
 from bnwidget.answers.imputation.exact import exact_answers
 from bnwidget.answers.imputation.whole_model import WholeModel
-from bnwidget.arrays import Floats, Rows
+from bnwidget.arrays import Floats, Ints, Rows
 from bnwidget.data.gates import Gates
 from bnwidget.data.table import CodedTable
 from bnwidget.data.variable import MISSING
 from bnwidget.families.mixed.chain import follow_up_evidence
 from bnwidget.learn.result import Correction
+from bnwidget.threads import in_threads
 
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 8_000_000, 32_000
 
@@ -52,26 +54,30 @@ def guesses(
     places = {node: gaps[node].cumsum() - 1 for node in {*wanted, *evidence}}
     unsettled = gaps & np.isin(np.arange(len(gaps)), wanted)[:, None]
     several = (gaps.sum(axis=0) > 1) & (not exact)
+
+    def settle(effort: Effort, rows: Ints) -> None:
+        """It touches these rows' gaps alone."""
+        copies = rows.repeat(effort.chains)
+        own = {n: logs[:, places[n][copies[gaps[n, copies]]]] for n, logs in evidence.items()}
+        completion = Completion(model, table.take(copies), own)
+        beliefs: dict[int, list[Belief]] = {node: [] for node in wanted}
+        for node, belief in (_summed if exact else _sampled)(
+            completion, corrections, effort, wanted
+        ):
+            beliefs[node].append(belief)
+        for node in filter(beliefs.get, wanted):
+            blank = rows[gaps[node, rows]]
+            guess, loss = _averaged(beliefs[node], len(blank))
+            new = unsettled[node, blank]
+            for kept, values in zip(found[node], guess, strict=True):
+                kept[..., places[node][blank[new]]] = values[..., new]
+            unsettled[node, blank] &= loss > effort.settled
+
     for chosen, effort in ((~several, _ONCE), *((several, effort) for effort in _RISING)):
         step = min(_CELLS_AT_ONCE // model.bases.starts[-1], _ROWS_AT_ONCE) // effort.chains + 1
         chosen = np.flatnonzero(chosen & unsettled.any(axis=0))
-        for start in range(0, len(chosen), step):
-            rows = chosen[start : start + step]
-            copies = rows.repeat(effort.chains)
-            own = {n: logs[:, places[n][copies[gaps[n, copies]]]] for n, logs in evidence.items()}
-            completion = Completion(model, table.take(copies), own, precise=True)
-            beliefs: dict[int, list[Belief]] = {node: [] for node in wanted}
-            for node, belief in (_summed if exact else _sampled)(
-                completion, corrections, effort, wanted
-            ):
-                beliefs[node].append(belief)
-            for node in filter(beliefs.get, wanted):
-                blank = rows[gaps[node, rows]]
-                guess, loss = _averaged(beliefs[node], len(blank))
-                new = unsettled[node, blank]
-                for kept, values in zip(found[node], guess, strict=True):
-                    kept[..., places[node][blank[new]]] = values[..., new]
-                unsettled[node, blank] &= loss > effort.settled
+        parts = (chosen[start : start + step] for start in range(0, len(chosen), step))
+        list((map if exact else in_threads)(partial(settle, effort), parts))
     gates = Gates(table.variables, table.columns)
     for node in wanted if exact else ():
         chances = found[node].chances

@@ -11,10 +11,9 @@ from scipy.special import ndtr, ndtri
 from bnwidget.answers.imputation.whole_model import WholeModel
 from bnwidget.arrays import Floats, Rows, Singles, Values
 from bnwidget.data.table import CodedTable
-from bnwidget.families.mixed.chain import put
+from bnwidget.families.mixed.drawing import put, told
 from bnwidget.families.model import normalised, quantile_states
 from bnwidget.families.regressions.basis import Cells
-from bnwidget.families.regressions.family import Regression
 from bnwidget.learn.result import Correction
 from bnwidget.network.structure import ordering
 
@@ -71,17 +70,12 @@ class Completion:
     """`evidence[gate]` is as in learning: the log of what follow-ups say, [state, gap]."""
 
     def __init__(
-        self,
-        model: WholeModel,
-        table: CodedTable,
-        evidence: Mapping[int, Singles],
-        precise: bool = False,
+        self, model: WholeModel, table: CodedTable, evidence: Mapping[int, Singles]
     ) -> None:
-        """If `precise`, no row's result depends even by rounding on which rows are beside it."""
         self.model, self.table, self.evidence, self.tilts = model, table, evidence, model.tilts
         self.gaps = [np.flatnonzero(column < 0).astype(np.int32) for column in table.columns]
-        codes = np.maximum(table.columns, 0)
-        self.cells = Cells(model.bases, codes, model.bases.terms(table, codes, precise))
+        codes = np.maximum(table.columns, 0, order="C")
+        self.cells = Cells(model.bases, codes, model.bases.terms(table, codes))
 
     def copy(self) -> Self:
         other, (bases, codes, terms) = copy(self), self.cells
@@ -104,12 +98,9 @@ class Completion:
         model, cells = self.model, self.cells
         for node in ordering(model.structure):
             if len(rows := self.gaps[node]):
-                family = model.families[node]
-                if isinstance(family, Regression):
-                    expected = family.expected(model.bases, family.effects(cells.terms, rows))
-                else:
-                    expected = family.density(cells, rows, node)(cells.terms)
-                spread = getattr(family, "spread", 0.0)
+                expected, spread = told(model.alone, cells, node, rows), 0.0
+                if model.bases[node].ruler is not None:
+                    expected, spread = expected[:1], float(expected[1, 0])
                 belief = Belief(model, node, expected, spread, self.evidence.get(node))
                 self.put(node, belief.quantile(luck(rows)))
 
@@ -143,4 +134,4 @@ class Completion:
 
     def put(self, node: int, values: Values) -> None:
         """Fill the node's gaps, but for those behind a closed gate."""
-        put(self.cells, self.model.variables, node, self.gaps[node], values)
+        put(self.model.alone, self.cells, node, self.gaps[node], values)

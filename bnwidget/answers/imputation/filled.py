@@ -64,7 +64,7 @@ class Imputation:
         """Each gap's own best guess, unless that is at odds with the rest of the filled row."""
         model, completion = (
             self.model,
-            Completion(self.model, self.table, follow_up_evidence(self.table), precise=True),
+            Completion(self.model, self.table, follow_up_evidence(self.table)),
         )
         found = self._guesses(range(len(model.names)))
         gappy = [node for node in model.order if len(self.gaps[node])]

@@ -5,14 +5,16 @@ more regression, of the same kind as the network's own, on what the network gets
 """
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from bnwidget.answers.imputation.design import design, in_blocks
+from bnwidget.answers.imputation.design import effects, in_blocks
 from bnwidget.arrays import Floats, Rows, Singles
 from bnwidget.data.skip_rules import follow_ups, gates_first
 from bnwidget.data.table import CodedTable
+from bnwidget.families.mixed.drawing import told
+from bnwidget.families.mixed.layout import Layout, blankets
 from bnwidget.families.model import Family, Model, Table
 from bnwidget.families.regressions.basis import Bases, Cells
 from bnwidget.learn.result import Correction, Learned
@@ -54,6 +56,19 @@ class WholeModel(Model):
             ruled, key=lambda n: bool(self.follow_ups[n]) or variables[n].skip_code is not None
         )
 
+    @cached_property
+    def alone(self) -> Layout:
+        """Each node under its parents only."""
+        return blankets(self, self.bases, [()] * len(self.names))
+
+    @cached_property
+    def among_children(self) -> Layout:
+        """A gate's follow-ups would only repeat its present value, so they have no say here."""
+        pairs = zip(self.children, self.follow_ups, strict=True)
+        return blankets(
+            self, self.bases, [[c for c in own if c not in mute] for own, mute in pairs]
+        )
+
     def near(self, node: int) -> set[int]:
         """The node and its Markov blanket."""
         return {
@@ -61,21 +76,9 @@ class WholeModel(Model):
         }
 
     def network_answer(self, cells: Cells, rows: Rows, node: int) -> tuple[Singles, float]:
-        """Given the rest of each row: a measurement's mean [1, row], or else logits [state, row].
-
-        A gate's follow-ups would only repeat its present value, so they have no say here.
-        """
-        heard = {c: cells.codes[c] for c in self.children[node] if c not in self.follow_ups[node]}
-        basis = self.bases[node]
-
-        def answer(part: slice) -> Singles:
-            blanket = self.blanket(cells, rows[part], node, heard)
-            if basis.ruler is None:
-                return blanket(basis.by_state[:, :, None])
-            return np.array(self.normal(cells, rows[part], node, blanket))
-
-        found = in_blocks(answer, len(rows))
-        if basis.ruler is not None:
+        """Given the rest of each row: a measurement's mean [1, row], or logits [state, row]."""
+        found = in_blocks(partial(told, self.among_children, cells, node), rows)
+        if self.bases[node].ruler is not None:
             return found[:1], float(np.median(found[1])) if len(rows) else 1.0
         if (skipped := self.variables[node].skip_code) is not None:
             found[skipped] = found.min(axis=0)
@@ -84,9 +87,9 @@ class WholeModel(Model):
     def corrected(
         self, correction: Correction, answer: Singles, cells: Singles, rows: Rows
     ) -> Singles:
-        own, terms = correction.regression, correction.terms
-        effects = in_blocks(lambda part: own.slopes @ design(terms, cells, rows[part]), len(rows))
-        return correction.trust * answer + own.expected(self.bases, effects)
+        matrix = correction.regression.affine(self.bases)
+        found = in_blocks(partial(effects, matrix, correction.terms, cells), rows)
+        return correction.trust * answer + found
 
     @cached_property
     def tables(self) -> Network:

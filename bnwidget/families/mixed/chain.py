@@ -1,20 +1,20 @@
-"""A repaired table that has measurements or ratings, and its writing of draws."""
+"""A repaired table that has measurements or ratings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from bnwidget.arrays import Floats, Ints, Rows, Singles
+from bnwidget.arrays import Floats, Ints, Singles
 from bnwidget.data.gates import Gates
-from bnwidget.data.skip_rules import gate_arcs, gates, gates_first, not_asked
+from bnwidget.data.skip_rules import gate_arcs, gates_first
 from bnwidget.data.table import CodedTable
-from bnwidget.data.variable import MISSING, Variable
+from bnwidget.data.variable import MISSING
 from bnwidget.families.chain import Chain
+from bnwidget.families.mixed.drawing import put
+from bnwidget.families.mixed.layout import columns_only
 from bnwidget.families.mixed.scorer import MixedScorer
 from bnwidget.families.regressions.basis import Bases, Cells, Ruler
 from bnwidget.families.tables.counts import count
@@ -40,7 +40,7 @@ class MixedChain(Chain):
         plain.densities = np.zeros((*plain.before.shape, _DENSITY_STEPS + 2))
         terms, evidence = bases.terms(table, plain.codes), follow_up_evidence(table)
         chain = cls(**vars(plain), bases=bases, terms=terms, evidence=evidence)
-        grid = np.linspace(-4, 4, 33)
+        grid, layout = np.linspace(-4, 4, 33), columns_only(table.variables, bases)
         for variable in gates_first(table.variables):
             node = table.names.index(variable.name)
             rows, values = chain.gaps[node], chain.codes[node, chain.gaps[node]]
@@ -48,7 +48,7 @@ class MixedChain(Chain):
                 values = rng.standard_normal(len(rows), dtype=np.float32)
                 chain.numbers[node, rows[rows < watched]] = ruler.number(values[rows < watched])
                 chain.densities[node] = density_steps(ruler, grid, ndtr(grid))
-            put(chain.cells, table.variables, node, rows, values)
+            put(layout, chain.cells, node, rows, values)
         return chain
 
     def __getstate__(self) -> dict[str, Any]:
@@ -72,26 +72,6 @@ class MixedChain(Chain):
     def adopt(self, head: Self) -> None:
         super().adopt(head)
         self.terms[:, : len(head.weights)] = head.terms
-
-
-def put(
-    cells: Cells, variables: Sequence[Variable], node: int, rows: Rows, values: NDArray[Any]
-) -> None:
-    """Write states, or a measurement's scores. Behind a closed gate, write "not applicable"."""
-    variable, basis = variables[node], cells.bases[node]
-    if basis.ruler is None:
-        codes, terms = values.copy(), basis.by_state.take(values, axis=1)
-    else:
-        codes, terms = basis.bins(values), basis.at(values)
-    if variable.skip_code is not None:
-        needed = {variable.name, *gates(variable)}
-        pairs = zip(variables, cells.codes, strict=True)
-        closed = not_asked(variable, {v.name: own[rows] for v, own in pairs if v.name in needed})
-        codes[closed], terms[:, closed] = (
-            variable.skip_code,
-            basis.by_state[:, [variable.skip_code]],
-        )
-    cells.codes[node, rows], cells.terms[cells.bases.span(node), rows] = codes, terms
 
 
 def follow_up_evidence(table: CodedTable) -> dict[int, Singles]:

@@ -9,7 +9,7 @@ from bnwidget.data.variable import MISSING
 from bnwidget.families.chain import Chain, Pool
 from bnwidget.families.mixed.chain import MixedChain
 from bnwidget.families.mixed.coarseness import rounding_errors
-from bnwidget.families.mixed.gibbs import sweep
+from bnwidget.families.mixed.gibbs import Gibbs
 from bnwidget.families.mixed.impartial import impartial, thinned
 from bnwidget.families.mixed.scorer import MixedScorer
 from bnwidget.families.mixed.tabulation import MAX_CELLS, fewest_states, tabulated
@@ -46,12 +46,13 @@ class Mixed:
             return chain
         assert isinstance(chain, MixedChain)
         model, chain = self.model(chain if pooled else _head(chain), structure), chain.copy()
-        gappy, earlier = np.flatnonzero((chain.observed == MISSING).any(axis=0)), []
+        gibbs, earlier = Gibbs(chain, model), []
+        gappy = gibbs.gappy
         kept = min(max(_POOLED_ROWS // len(gappy), 1), _MOST_POOLED) if pooled else 1
-        for left in reversed(range(max(sweeps, kept))):
-            sweep(chain, model, rng.random, noted=not left)
-            if 0 < left < kept:
-                earlier.append((chain.codes.take(gappy, axis=1), chain.terms.take(gappy, axis=1)))
+        gibbs.sweep(max(sweeps - kept, 0) + 1, rng, noted=kept == 1)
+        for left in reversed(range(kept - 1)):
+            earlier.append((chain.codes.take(gappy, axis=1), chain.terms.take(gappy, axis=1)))
+            gibbs.sweep(1, rng, noted=not left)
         if earlier:
             origins = np.r_[: len(chain.weights), np.tile(gappy, len(earlier))]
             codes, terms = map(np.hstack, zip((chain.codes, chain.terms), *earlier, strict=True))

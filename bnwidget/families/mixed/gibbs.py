@@ -1,103 +1,105 @@
-"""The Gibbs sampler for any families. It draws all of a column's gaps at once."""
+"""The Gibbs sampler for any families. Given the model, blocks of rows are drawn independently."""
 
-from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
-from scipy.special import log_expit, logit, ndtri
+from numpy.random import Generator
+from scipy.special import ndtri
 
-from bnwidget.arrays import Floats, Rows, Singles
-from bnwidget.data.skip_rules import gates
-from bnwidget.families.chain import Tilt
-from bnwidget.families.mixed.chain import MixedChain, density_steps, put
-from bnwidget.families.model import Blanket, Model, normalised, quantile_states
-from bnwidget.families.regressions.basis import Basis
-from bnwidget.families.regressions.family import Density
+from bnwidget.arrays import Floats, Ints, Rows, Singles
+from bnwidget.data.variable import MISSING
+from bnwidget.families.mixed.blanket import DEVIATION, LOGS, MEAN, MOST_SCORES
+from bnwidget.families.mixed.chain import MixedChain, density_steps
+from bnwidget.families.mixed.drawing import GRID, NOT_ZERO, Visitor
+from bnwidget.families.mixed.layout import blankets
+from bnwidget.families.model import Model, normalised
 from bnwidget.network.structure import ordering
+from bnwidget.threads import in_threads
 
-Luck = Callable[[int], Floats]  # so many numbers between 0 and 1
-_NOT_ZERO = 1e-17
-_GRID = np.linspace(-6, 6, 49, dtype=np.float32)[:, None]  # in deviations
-
-
-def sweep(chain: MixedChain, model: Model, luck: Luck, noted: bool) -> None:
-    """Redraw every gap in place. If `noted`, keep the watched gaps' distributions."""
-    chain.begin_sweep(order := ordering(model.structure))
-    cells = chain.cells
-    for node in order:
-        if not len(rows := chain.gaps[node]):
-            continue
-        basis, blanket = cells.bases[node], _blanket(chain, model, rows, node)
-        watched = rows[: np.searchsorted(rows, chain.before.shape[1]) if noted else 0]
-        if basis.ruler is None:
-            chances = normalised(blanket(basis.by_state[:, :, None]), model.variables[node])
-            chain.drawn_from[node, watched, : len(chances)] = chances[:, : len(watched)].T
-            put(cells, model.variables, node, rows, quantile_states(chances, luck(len(rows))))
-            continue
-        mean, deviation = model.normal(cells, rows, node, blanket)
-        if model.is_linear(cells, node) and node not in {*chain.evidence, *chain.tilts}:
-            new: Singles = mean + deviation * ndtri(luck(len(rows)) + _NOT_ZERO).astype(np.float32)
-        else:
-            old = cells.terms[cells.bases.starts[node]].take(rows)
-            new = _metropolis(basis, blanket, old, mean, deviation, luck)
-        if count := len(watched):
-            _note(
-                chain, model, node, watched, mean[:count] + deviation[:count] * _GRID, new[:count]
-            )
-        put(cells, model.variables, node, rows, new)
+_BLOCK_ROWS = 1500  # with gaps, at most. Their terms then stay in the processor's cache.
 
 
-def _blanket(chain: MixedChain, model: Model, rows: Rows, node: int) -> Blanket:
-    """Of a node's first gaps. A blank follow-up is drawn after its gate, so it has no say."""
-    name, basis = model.variables[node].name, chain.bases[node]
-    heard = {
-        child: (chain.observed if name in gates(model.variables[child]) else chain.codes)[child]
-        for child in model.children[node]
-    }
-    blanket = model.blanket(chain.cells, rows, node, heard)
-    if (tilt := chain.tilts.get(node)) is not None:
-        blanket = blanket._replace(densities=[*blanket.densities, _being_blank(tilt, basis, rows)])
-    if node not in chain.evidence:
-        return blanket
-    logs = chain.evidence[node][:, : len(rows)]
+class Gibbs:
+    """Redraws a chain's gaps in place. Each row with gaps comes `copies` times running."""
 
-    def follow_ups(terms: Singles) -> Singles:
-        return logs if basis.ruler is None else np.take_along_axis(logs, basis.bins(terms[0]), 0)
+    def __init__(self, chain: MixedChain, model: Model, copies: int = 1) -> None:
+        self.chain, self.model, self.copies = chain, model, copies
+        tilts = {
+            n: own._replace(leanings=own.leanings[chain.gaps[n]]) for n, own in chain.tilts.items()
+        }
+        self.layout = blankets(model, chain.bases, model.children, chain.evidence, tilts)
+        self.order, self.observed = (
+            ordering(model.structure),
+            np.ascontiguousarray(chain.observed),
+        )
+        self.gappy = np.flatnonzero((chain.observed == MISSING).any(axis=0))
+        # A power of two, so that they share out evenly. Each has its own luck, on any machine.
+        count = 1 << (len(self.gappy) // _BLOCK_ROWS).bit_length()
+        firsts = self.gappy[np.arange(1, count) * (len(self.gappy) // copies) // count * copies]
+        edges = np.array([0, *firsts, len(chain.weights)], dtype=np.int32)
+        gaps = [chain.gaps[node] for node in self.order]
+        self.rows, self.starts = np.concatenate(gaps), np.cumsum([0, *map(len, gaps[:-1])])
+        self.blocks = list(pairwise(np.array([own.searchsorted(edges) for own in gaps]).T))
 
-    return blanket._replace(densities=[*blanket.densities, follow_ups])
+    def sweep(self, times: int, rng: Generator, noted: bool = False) -> None:
+        """If `noted`, keep the watched gaps' distributions in the last sweep."""
+        lucks = rng.spawn(len(self.blocks))
+        in_threads(lambda k: self._sweep(k, times, lucks[k], noted and not k), range(len(lucks)))
+
+    def _sweep(self, block: int, times: int, rng: Generator, noted: bool) -> None:
+        """The watched rows are few, and so are all in the first block."""
+        chain, (first, end) = self.chain, self.blocks[block]
+        steps = np.column_stack(
+            [self.order, self.starts + first, self.starts + end, first, 0 * end]
+        )
+        nodes = self.layout.nodes[self.order]
+        measured, exact = nodes["bins"] > 0, nodes["exact"] > 0
+        normals = np.flatnonzero((measured & exact).repeat((end - first) << (measured & ~exact)))
+        count = int(((end - first) << (measured & ~exact)).sum())
+        visit, notes = (
+            Visitor(self.layout, chain.cells, self.observed),
+            np.empty((0, 0), np.float32),
+        )
+        for left in reversed(range(times)):
+            if noted and not left:
+                chain.begin_sweep(self.order)
+                watched = chain.observed[self.order, : chain.before.shape[1]] == MISSING
+                steps[:, 4] = watched.sum(axis=1)
+                height = LOGS + max(MOST_SCORES, chain.sizes.max())
+                notes = np.empty((height, watched.sum()), np.float32)
+            luck = _spread(self.copies, rng, count)
+            luck[normals] = ndtri(luck[normals] + NOT_ZERO)
+            visit(steps, self.rows, luck, notes)
+        self._keep(steps, notes)
+
+    def _keep(self, steps: Ints, notes: Singles) -> None:
+        chain = self.chain
+        for node, *_, count in steps[steps[:, 4] > 0].tolist():
+            rows, own, notes = chain.gaps[node][:count], notes[:, :count], notes[:, count:]
+            if chain.bases[node].ruler is None:
+                chances = normalised(own[LOGS:][: chain.sizes[node]], self.model.variables[node])
+                chain.drawn_from[node, rows, : len(chances)] = chances.T
+            else:
+                grid = own[MEAN] + own[DEVIATION] * GRID[:, None]
+                _keep_densities(chain, node, rows, grid, own[LOGS:][:MOST_SCORES])
 
 
-def _being_blank(tilt: Tilt, basis: Basis, rows: Rows) -> Density:
-    leanings = tilt.leanings.take(rows)
-
-    def density(terms: Singles) -> Singles:
-        effects = tilt.effects[:, None] if basis.ruler is None else tilt.effects[0] * terms[0]
-        return np.asarray(log_expit(leanings + effects), dtype=np.float32)
-
-    return density
-
-
-def _metropolis(
-    basis: Basis, blanket: Blanket, old: Singles, mean: Singles, deviation: Singles, luck: Luck
-) -> Singles:
-    """Propose from a logistic, whose long tails let a draw leave a place where it does not fit."""
-    width = np.float32(0.6) * deviation
-    steps = np.stack([(old - mean) / width, logit(luck(len(old)) + _NOT_ZERO)], dtype=np.float32)
-    scores, far = mean + width * steps, np.abs(steps)
-    logs = blanket(basis.at(scores)) + far + 2 * np.log1p(np.exp(-far))
-    return np.where(logs[0] - logs[1] < -np.log1p(-luck(len(old))), scores[1], old)
-
-
-def _note(
-    chain: MixedChain, model: Model, node: int, rows: Rows, grid: Singles, drawn: Singles
-) -> None:
-    """Keep the numbers drawn, and their densities as worked out on a grid [point, row]."""
+def _keep_densities(chain: MixedChain, node: int, rows: Rows, grid: Floats, logs: Singles) -> None:
+    """The numbers drawn, and their densities as worked out between the points [point, row]."""
     basis = chain.bases[node]
     assert basis.ruler is not None
-    logs = _blanket(chain, model, rows, node)(basis.at((grid[1:] + grid[:-1]) / 2))
     below = np.zeros(grid.shape)
     np.exp(logs - logs.max(axis=0)).cumsum(axis=0, out=below[1:])
-    chain.numbers[node, rows] = basis.ruler.number(drawn)
+    chain.numbers[node, rows] = basis.ruler.number(chain.terms[chain.bases.starts[node], rows])
     bounds = np.concatenate([(-np.inf,), basis.bounds, (np.inf,)])
     for row, scores, shares in zip(rows, grid.T, (below / below[-1]).T, strict=True):
         chain.drawn_from[node, row, : len(bounds) - 1] = np.diff(np.interp(bounds, scores, shares))
         chain.densities[node, row] = density_steps(basis.ruler, scores, shares)
+
+
+def _spread(copies: int, rng: Generator, count: int) -> Floats:
+    """Luck that covers its range evenly over each gap's copies, so that little noise is left."""
+    if copies == 1:
+        return rng.random(count)
+    strata = rng.permuted(np.tile(np.arange(copies), (count // copies, 1)), axis=1)
+    return np.asarray((strata.ravel() + rng.random(count)) / copies)

@@ -12,12 +12,12 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from bnwidget.arrays import Flags, Floats, Ints
+from bnwidget.arrays import Flags, Ints
 from bnwidget.data.skip_rules import follow_ups, gate_arcs
 from bnwidget.data.variable import MISSING, Variable
 from bnwidget.families.chain import Pool
 from bnwidget.families.mixed.chain import MixedChain
-from bnwidget.families.mixed.gibbs import sweep
+from bnwidget.families.mixed.gibbs import Gibbs
 from bnwidget.families.model import Model
 from bnwidget.families.regressions.family import Regression, fit_regression
 from bnwidget.network.structure import Structure, adjacency, from_pairs
@@ -65,8 +65,7 @@ def impartial(
             gates,
             in_threads_if_slow(partial(family, source), range(len(variables))),
         )
-        for _ in range(_SWEEPS):
-            sweep(wide, model, partial(_spread, copies, rng), noted=False)
+        Gibbs(wide, model, copies).sweep(_SWEEPS, rng)
     if copies == 1:
         return wide
     return replace(chain, pool=Pool(wide.codes, wide.weights, origins, wide.terms))
@@ -94,9 +93,3 @@ def _predictors(chain: MixedChain, structure: Structure) -> Flags:
     joined = (arcs | arcs.T).astype(np.float32)
     few = chain.bases.starts[-1] <= min(_MOST_TERMS, chain.weights.sum() / _ROWS_A_TERM)
     return np.asarray(((joined + joined @ joined > 0) | few) & ~np.eye(len(arcs), dtype=np.bool_))
-
-
-def _spread(copies: int, rng: Generator, count: int) -> Floats:
-    """Luck that covers its range evenly over each gap's copies, so that little noise is left."""
-    strata = rng.permuted(np.tile(np.arange(copies), (count // copies, 1)), axis=1)
-    return np.asarray((strata.ravel() + rng.random(count)) / copies)

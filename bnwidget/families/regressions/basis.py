@@ -17,8 +17,8 @@ from bnwidget.data.table import CodedTable
 from bnwidget.data.variable import Codes, Variable
 
 _KNOTS = 512
-
 _CURVE_SPREAD = 0.5
+SHAPES, SQUASH = 4, 0.85  # see `_shapes`
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,21 +124,16 @@ class Basis:
             bounds,
         )
 
-    def at(self, scores: Singles) -> Singles:
-        """A measurement's terms, with one more axis in front."""
-        shapes = _shapes(scores)
-        terms = self.mixing @ shapes.reshape(len(shapes), -1)
-        return terms.reshape(len(terms), *scores.shape)
-
-    def bins(self, scores: Singles) -> Ints:
-        return np.asarray(np.searchsorted(self.bounds, scores))
+    def at(self, scores: Floats) -> Floats:
+        """A measurement's terms [term, score], precise enough not to vary with their company."""
+        return np.asarray(self.mixing @ _shapes(scores))
 
     def terms(self, codes: Codes, numbers: Floats | None, dtype: Any = np.float32) -> Singles:
         """[term, row]. A measurement that is known only by its bin takes the bin's middle."""
         terms: Singles = self.by_state.astype(dtype).take(codes, axis=1)
         if self.ruler is not None and numbers is not None:
             rows = np.flatnonzero(~np.isnan(numbers))
-            terms[:, rows] = self.at(self.ruler.score(numbers[rows]).astype(dtype))
+            terms[:, rows] = self.at(self.ruler.score(numbers[rows]))
         return terms
 
 
@@ -172,15 +167,11 @@ class Bases:
     def _spans(self) -> list[slice]:
         return [slice(*ends) for ends in pairwise(self.starts.tolist())]
 
-    def terms(self, table: CodedTable, codes: Codes, precise: bool = False) -> Singles:
+    def terms(self, table: CodedTable, codes: Codes) -> Singles:
         """[term, row] for a table whose gaps are filled by `codes`."""
-        terms: Singles = np.ones(
-            (self.starts[-1], codes.shape[1]), np.float64 if precise else np.float32
-        )
+        terms: Singles = np.ones((self.starts[-1], codes.shape[1]), np.float32)
         for column, name in enumerate(table.names):
-            terms[self.span(column)] = self[column].terms(
-                codes[column], table.numbers.get(name), terms.dtype
-            )
+            terms[self.span(column)] = self[column].terms(codes[column], table.numbers.get(name))
         return terms
 
 
@@ -202,7 +193,7 @@ def _normal_scores(counts: Floats) -> Floats:
 
 def _shapes(scores: Floats | Singles) -> Floats:
     """A constant, the score, a U and an S. Curves are bounded, so that no outlier rules them."""
-    squashed = np.tanh(scores * 0.85)
+    squashed = np.tanh(scores * SQUASH)
     return np.array([np.ones_like(scores), scores, squashed * squashed, squashed])
 
 

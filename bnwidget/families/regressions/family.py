@@ -1,8 +1,7 @@
 """A fitted regression: what it expects of its child, and how it is estimated."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,15 +9,14 @@ from numpy.typing import NDArray
 
 from bnwidget.arrays import Floats, Ints, Rows, Singles
 from bnwidget.data.variable import Variable
+from bnwidget.errors import DataError
 from bnwidget.families.regressions.basis import Bases, Basis, Cells
 from bnwidget.families.regressions.design import state_shares
 from bnwidget.families.regressions.logistic import Outcome, Room, maximise
 from bnwidget.families.regressions.scores import RIDGE
 from bnwidget.jit import kernel
+from bnwidget.linking import address
 
-# From the terms [term, option, row] of some options for one node, to their log densities
-# [option, row] up to a constant. The options of a discrete node are its states.
-Density = Callable[[Singles], Singles]
 _ROWS_AT_ONCE = 8192  # so that their terms stay in the processor's cache
 
 
@@ -36,23 +34,17 @@ class Regression:
     intercepts: Singles
     spread: float = 0.0
 
-    def effects(self, terms: Singles, rows: Rows) -> Singles:
-        """[response, row]"""
-        own = np.empty((len(self.columns), len(rows)), dtype=terms.dtype)
-        _gather(terms, self.columns, rows, own)
-        return self.slopes @ own
+    def affine(self, bases: Bases) -> Singles:
+        """What is `expected` as a matrix: the slopes on each column, and then the intercepts."""
+        slopes = self.slopes
+        if not self.spread:
+            slopes = bases[self.child].by_state[: len(slopes)].T @ slopes
+        return np.concatenate([slopes, self.intercepts[:, None]], axis=1, dtype=np.float32)
 
     def slopes_on(self, bases: Bases, parent: int) -> Singles:
         """[response, term] for all the parent's terms, with 0 for those left out."""
-        if parent not in self._slopes_on:
-            span = bases.span(parent)
-            own = self.columns[:, None] == np.arange(span.start, span.stop)
-            self._slopes_on[parent] = self.slopes @ own
-        return self._slopes_on[parent]
-
-    @cached_property
-    def _slopes_on(self) -> dict[int, Singles]:
-        return {}
+        span = bases.span(parent)
+        return np.asarray(self.slopes @ (self.columns[:, None] == np.arange(span.start, span.stop)))
 
     def expected(self, bases: Bases, effects: Singles) -> Singles:
         """A measurement's mean [1, row], or else the logits [state, row]."""
@@ -60,41 +52,62 @@ class Regression:
             effects = bases[self.child].by_state[: len(effects)].T @ effects
         return effects + self.intercepts[:, None]
 
-    def density(self, cells: Cells, rows: Rows, node: int) -> Density:
-        """Of the child in these rows, as the child itself or one of its parents varies."""
-        bases, effects = cells.bases, self.effects(cells.terms, rows)
-        sharpness = np.float32(-0.5 / self.spread**2 if self.spread else 0)
-        if node == self.child:
-            own = self.expected(bases, effects)
-            return (lambda t: sharpness * np.square(t[0] - own)) if self.spread else lambda _: own
-        span, slopes = bases.span(node), self.slopes_on(bases, node)
-        rest = self.expected(bases, effects - slopes @ cells.terms[span].take(rows, axis=1))[
-            :, None
-        ]
-        if not self.spread:
-            slopes = bases[self.child].by_state[: len(effects)].T @ slopes
-            seen = cells.codes[self.child].take(rows) == np.arange(len(slopes))[:, None]
-        else:
-            rest = rest - cells.terms[bases.starts[self.child]].take(rows)
 
-        def density(terms: Singles) -> Singles:
-            found = rest + (slopes @ terms.reshape(len(terms), -1)).reshape(-1, *terms.shape[1:])
-            if self.spread:
-                return np.asarray(sharpness * np.square(found[0]))
-            found -= found.max(axis=0)
-            return np.asarray(
-                (found * seen[:, None]).sum(axis=0) - np.log(np.exp(found).sum(axis=0))
-            )
+def mapped(matrix: Singles, columns: Ints, terms: Singles, rows: Rows) -> Singles:
+    """[k, row]: an `affine` matrix applied to these `columns` of the terms."""
+    check_affine(matrix, columns.tolist(), len(terms))
+    out = np.empty((len(matrix) + 1, len(rows)), np.float32)
+    _affine_map(terms, rows, columns.astype(np.int64), matrix.ravel(), 0, 0, out[1:], out[0])
+    return out[1:]
 
-        return density
+
+def check_affine(matrix: Singles, columns: list[int], terms: int) -> None:
+    check_shapes(matrix.shape[1] == len(columns) + 1 and all(0 <= own < terms for own in columns))
+
+
+def check_shapes(fit: bool) -> None:
+    """Kernels check no index, and a model may come from a file."""
+    if not fit:
+        raise DataError("The fit is damaged: its families do not match its columns")
+
+
+@cache
+def affine_address() -> int:
+    flat, block = np.empty(0, np.float32), np.empty((0, 0), np.float32)
+    rows, columns = np.empty(0, np.int32), np.empty(0, np.int64)
+    return address(_affine_map, block, rows, columns, flat, 0, 0, block, flat)
 
 
 @kernel
-def _gather(terms: Singles, columns: Ints, rows: Rows, own: Singles) -> None:
-    for j in range(len(columns)):
-        source, target = terms[columns[j]], own[j]
+def _affine_map(
+    terms: Singles,
+    rows: Rows,
+    columns: Ints,
+    matrix: Singles,
+    low: int,
+    high: int,
+    out: Singles,
+    x: Singles,
+) -> float:
+    """Set `out[k, at]` from the flat `affine` matrix, without the terms from `low` up to `high`.
+
+    `x` is room for a term.
+    """
+    width = len(columns)
+    for k in range(len(out)):
+        level = matrix[k * (width + 1) + width]
         for at in range(len(rows)):
-            target[at] = source[np.uint32(rows[at])]
+            out[k, at] = level
+    for j in range(width):
+        if not low <= columns[j] < high:
+            source = terms[columns[j]]
+            for at in range(len(rows)):
+                x[at] = source[np.uint32(rows[at])]
+            for k in range(len(out)):
+                slope = matrix[k * (width + 1) + j]
+                for at in range(len(rows)):
+                    out[k, at] += slope * x[at]
+    return 0.0
 
 
 class Sample(NamedTuple):

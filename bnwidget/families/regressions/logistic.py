@@ -85,7 +85,7 @@ def dot(a: Singles, b: Singles, weights: Singles) -> float:
 
 
 @vectorised
-def _exp(x: np.float32) -> np.float32:
+def quick_exp(x: np.float32) -> np.float32:
     """For x <= 0, to six digits. The C library's cannot be vectorised."""
     t = max(x, F(-40)) * F(1 / 32)
     y = F(1 / 120) + t * (F(1 / 720) + t * F(1 / 5040))
@@ -96,7 +96,7 @@ def _exp(x: np.float32) -> np.float32:
 
 
 @vectorised
-def _log(x: np.float32) -> np.float32:
+def quick_log(x: np.float32) -> np.float32:
     """For x >= 1, from its exponent and a series in its mantissa."""
     bits = F(x).view(np.int32)
     power = (bits - np.int32(0x3F3504F3)) >> np.int32(23)
@@ -148,10 +148,10 @@ def _likelihood(
             for row in range(rows):
                 below = logit[row] - peak[row]
                 part += w[row] * below * F(codes[row] == state)
-                logit[row] = _exp(below)
+                logit[row] = quick_exp(below)
                 mass[row] += logit[row]
         for row in range(rows):
-            part -= w[row] * _log(mass[row])
+            part -= w[row] * quick_log(mass[row])
             mass[row] = F(1) / mass[row]
         total += float(part)
         for k in range(states):
@@ -236,7 +236,8 @@ def maximise(
             explained = min(_inner(own, cross, width) / rows, 0.8)
             _mix(own, own, explained / (1 - explained), own, width)
             for k in range(states):
-                at[k] -= y.loadings[d * states + k] ** 2 * explained / (2 - 2 * explained)
+                loading = y.loadings[d * states + k]
+                at[k] -= loading * loading * explained / (2 - 2 * explained)
 
     best, kept, reach, promised, scale = -math.inf, 0, 0.0, 0.0, 1.0
     for _ in range(_STEPS):
