@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from bnwidget.data.variable import MISSING, Codes
 from bnwidget.errors import DataError
 from bnwidget.network.estimates import log_likelihoods, posteriors
 from bnwidget.network.network import Network
+from bnwidget.threads import in_threads
 
 # Each answer is hidden in one of this many passes, so a fifth of them at a time.
 PASSES = 5
@@ -120,27 +122,36 @@ class Exam:
 
     def _quiz(self, net: Network, ruled_out: NDArray[np.bool_]) -> tuple[float, float]:
         """The accuracy and log-loss of each hidden cell's posterior."""
+        marks = in_threads(partial(self._marks, net, ruled_out), range(PASSES))
+        right, loss = map(sum, zip(*marks, strict=True))
+        total = float(
+            (self.table.weights[:MAX_QUIZ_ROWS] * (self.hidden_in >= 0).sum(axis=1)).sum()
+        )
+        return (right / total, loss / total) if total else (math.nan, math.nan)
+
+    def _marks(
+        self, net: Network, ruled_out: NDArray[np.bool_], number: int
+    ) -> tuple[float, float]:
+        """One pass's weight of right answers, and its loss."""
         right = loss = 0.0
         weights = self.table.weights[:MAX_QUIZ_ROWS]
         step = max(1, _POSTERIOR_CELLS_AT_ONCE // int(self.table.sizes.sum()))
-        for number in range(PASSES):
-            shown, hidden = self.shown(number), self.hidden_in == number
-            possible = ~ruled_out
-            if ruled_out.any():
-                possible[ruled_out] = np.isfinite(log_likelihoods(net, shown[ruled_out]).values)
-            if hidden[~possible].any():
-                loss = math.inf
-            asked = np.flatnonzero(possible & hidden.any(axis=1))
-            for start in range(0, len(asked), step):
-                rows = asked[start : start + step]
-                for node, found in posteriors(net, shown[rows], net.order).items():
-                    place = net.nodes.index(node)
-                    here = hidden[rows, place]
-                    beliefs, answers = found.values[here], self.answers[rows[here], place]
-                    if (overlap := self.overlaps.get(place)) is not None:
-                        beliefs = beliefs @ (overlap / overlap.sum(axis=1, keepdims=True))
-                    chances = beliefs[np.arange(len(answers)), answers]
-                    right += float((weights[rows[here]] * (beliefs.argmax(1) == answers)).sum())
-                    loss -= float(xlogy(weights[rows[here]], chances).sum())
-        total = float((weights * (self.hidden_in >= 0).sum(axis=1)).sum())
-        return (right / total, loss / total) if total else (math.nan, math.nan)
+        shown, hidden = self.shown(number), self.hidden_in == number
+        possible = ~ruled_out
+        if ruled_out.any():
+            possible[ruled_out] = np.isfinite(log_likelihoods(net, shown[ruled_out]).values)
+        if hidden[~possible].any():
+            loss = math.inf
+        asked = np.flatnonzero(possible & hidden.any(axis=1))
+        for start in range(0, len(asked), step):
+            rows = asked[start : start + step]
+            for node, found in posteriors(net, shown[rows], net.order).items():
+                place = net.nodes.index(node)
+                here = hidden[rows, place]
+                beliefs, answers = found.values[here], self.answers[rows[here], place]
+                if (overlap := self.overlaps.get(place)) is not None:
+                    beliefs = beliefs @ (overlap / overlap.sum(axis=1, keepdims=True))
+                chances = beliefs[np.arange(len(answers)), answers]
+                right += float((weights[rows[here]] * (beliefs.argmax(1) == answers)).sum())
+                loss -= float(xlogy(weights[rows[here]], chances).sum())
+        return right, loss
