@@ -181,3 +181,9 @@ def test_a_column_that_may_be_counts_must_be_settled():
 def test_a_count_that_was_measured_is_a_variable():
     found = decided(spray=list("abc") * 20, plot=list("xy") * 30, count=draw().poisson(30, 60))
     assert found["count"].role == "measurement"
+
+
+@pytest.mark.parametrize(("form", "kind"), [("2:{}:1", "repeated id"), ("2:{}:01", "")])
+def test_an_id_in_parts_is_no_time_of_day(form, kind):
+    cases = [form.format(case) for case in range(5, 60)] * 3
+    assert decided(caseid=cases, x=draw().normal(size=len(cases)))["caseid"].kind == kind

@@ -40,7 +40,9 @@ _SURVEY_WEIGHT = re.compile(
     r")\b"
 )
 _ANY_WEIGHT = re.compile(r"^((person|final|post) ?)?(weights?|wts?|wgt|wght)( \d+)?$")
-_DATE = re.compile(r"\d{1,4}([/.-])\d\d?\1\d{1,4}|\d\d?[ -][A-Za-z]{3}[ -]\d\d|\d\d?:\d\d")
+_DATE = re.compile(
+    r"\d{1,4}([/.-])\d\d?\1\d{1,4}|\d\d?[ -][A-Za-z]{3}[ -]\d\d|\d\d?(:\d\d)+(?!:?\d)"
+)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta, pd.Period)
 
 
