@@ -1,7 +1,7 @@
 """A comparison as a static picture: each learner's graph, on the same node positions."""
 
 from bnwidget.evaluate.comparison import Comparison
-from bnwidget.evaluate.differences import Agreement, agreement, decided_joins, wrong_arcs
+from bnwidget.evaluate.differences import Agreement, Join, agreement, decided_joins, wrong_arcs
 from bnwidget.network.graph import Arc
 from bnwidget.views.draw.arcs import arc_marks
 from bnwidget.views.draw.labels import counted
@@ -21,11 +21,12 @@ def comparison_svg(comparison: Comparison, layout: Layout) -> str:
     # Routed together, so that every panel has the same size.
     networks = [fit.network_ for fit in comparison.fits.values()] + [comparison.truth]
     layout = layout.routed(arc for net in networks if net for arc in net.arcs)
+    graphs = {name: decided_joins(fit) for name, fit in comparison.fits.items()}
     for name, fit in comparison.fits.items():
         own = arc_marks(fit)
         marks = {(mark.source, mark.target): mark for mark in own.arcs}
         key = [(f"seed {fit.seed_}, {counted(len(marks), 'arc')}", LIGHT["muted"])]
-        for kind, arcs in _notable_arcs(comparison, name).items():
+        for kind, arcs in _notable_arcs(comparison, graphs, name).items():
             for arc in arcs:
                 marks[arc] = mark = kind.mark(marks.pop(arc, ArcMark(*arc)), len(arcs))
             if arcs:
@@ -36,11 +37,12 @@ def comparison_svg(comparison: Comparison, layout: Layout) -> str:
     return panels_svg(panels, comparison.headline(), _MOST_TO_PAIR)
 
 
-def _notable_arcs(comparison: Comparison, name: str) -> dict[Kind, list[Arc]]:
+def _notable_arcs(
+    comparison: Comparison, graphs: dict[str, dict[frozenset[str], Join]], name: str
+) -> dict[Kind, list[Arc]]:
     if comparison.truth is not None:
         wrong = wrong_arcs(comparison.fits[name].network_, comparison.truth)
         return {MISTAKES[kind]: arcs for kind, arcs in wrong.items()}
-    graphs = {each: decided_joins(fit) for each, fit in comparison.fits.items()}
     found: dict[Kind, list[Arc]] = {}
     for pair, join in graphs[name].items():
         said = {agreement(join, graph.get(pair)) for graph in graphs.values()}
