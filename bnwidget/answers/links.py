@@ -1,8 +1,10 @@
 """Each link's presence, direction, sign and size, by searching again on resamples of repairs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import networkx as nx
 import numpy as np
 
 from bnwidget.answers.resampling import Vote, count_votes, kept_rows, leanings
@@ -59,7 +61,31 @@ def find_links(fit: Learner, n_jobs: int | None) -> tuple[Link, ...]:
     if len(graphs) < count:
         raise KeyboardInterrupt
     rules = _rules(problem, fit.knowledge or Knowledge())
-    return tuple(_link(problem, structure, vote, rules, sizes) for vote in count_votes(own, graphs))
+    votes = count_votes(own, graphs)
+    return wary_of_triangles([_link(problem, structure, vote, rules, sizes) for vote in votes])
+
+
+def wary_of_triangles(links: Sequence[Link]) -> tuple[Link, ...]:
+    """Only a rule decides an arc into a corner of a triangle.
+
+    A direction is read from a link that is absent. Where columns are closely knit, two paths often
+    cancel and hide a link, in every resample alike.
+    """
+    graph = nx.Graph((own.source, own.target) for own in links if own.presence > DECIDED_PRESENCE)
+    corners = {node for node in graph if nx.triangles(graph, node)}
+    return tuple(
+        replace(own, decided=False) if own.target in corners and not own.rule else own
+        for own in links
+    )
+
+
+def is_shaky(link: Link) -> bool:
+    """Whether the resamples agree on its direction, and only a triangle leaves it undecided."""
+    return _holds_up(link) and not link.decided
+
+
+def _holds_up(vote: Vote | Link) -> bool:
+    return vote.presence > DECIDED_PRESENCE and vote.direction > DECIDED_DIRECTION
 
 
 def _search_again(search: Search, state: State, _: int, seed: int) -> list[Arc]:
@@ -109,6 +135,6 @@ def _link(
         vote = vote._replace(direction=0.5)
     elif not rule and not problem.constraints.allowed[b, a]:
         rule, vote = "direction from knowledge", vote._replace(direction=1.0)
-    holds_up = vote.presence > DECIDED_PRESENCE and vote.direction > DECIDED_DIRECTION
+    decided = _holds_up(vote) or rule not in ("", "copy")
     sign, size = sizes(a, b, [parent for parent in structure[b] if parent != a])
-    return Link(*vote, holds_up or rule not in ("", "copy"), sign, size, rule, a in structure[b])
+    return Link(*vote, decided, sign, size, rule, a in structure[b])

@@ -181,11 +181,12 @@ class Learner(Questions):
             A row for each pair that the network or any resample joins, the surest first.
             `presence` is the share of resamples that join them, and `direction` the share of those
             that point from `source` to `target`; an arc that could point either way counts half.
-            `decided` says whether that direction holds up, or follows from knowledge. `size` runs
-            from 0 to 1, like a correlation given the target's other parents. `sign` is 1 if the
-            later states of the two go together, -1 if not, and 0 if there is no order or no steady
-            trend. `rule` names what forced the arc or its direction. `in_network` marks the arcs of
-            `network_`, which are given as they point there.
+            `decided` says whether that direction holds up, or follows from knowledge. Into a corner
+            of a triangle of links, only knowledge decides it. `size` runs from 0 to 1, like a
+            correlation given the target's other parents. `sign` is 1 if the later states of the two
+            go together, -1 if not, and 0 if there is no order or no steady trend. `rule` names what
+            forced the arc or its direction. `in_network` marks the arcs of `network_`, which are
+            given as they point there.
         """
         return links_table(self._links(n_jobs))
 

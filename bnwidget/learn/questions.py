@@ -11,7 +11,7 @@ from bnwidget import upward
 from bnwidget.checks import check_whole
 from bnwidget.data.variable import Unknown
 from bnwidget.learn.estimator import Estimator
-from bnwidget.learn.result import Corrections, Learned
+from bnwidget.learn.result import Corrections, Learned, Link
 from bnwidget.network.network import Evidence, Nodes
 
 
@@ -22,7 +22,7 @@ class Questions(Estimator[Learned], ABC):
     _completed: "upward.Completions | None" = field(default=None, init=False)
 
     @abstractmethod
-    def links(self) -> pd.DataFrame: ...
+    def _links(self) -> tuple[Link, ...]: ...
 
     def query(
         self, node: Hashable, evidence: Evidence | None = None, *, confidence: float = 0.95

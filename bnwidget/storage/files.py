@@ -4,10 +4,12 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from bnwidget.answers.links import wary_of_triangles
 from bnwidget.data.prepare.preparation import as_cases
 from bnwidget.data.prepare.weights import Weights
 from bnwidget.disk import PathLike, as_path, naming, read_bytes, write_atomically
@@ -94,6 +96,8 @@ def _fit(document: dict[str, Any]) -> Estimator[Any]:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as e:
         raise FormatError(f"it holds no whole {kind} ({e!r:.100})") from None
+    if isinstance(result, Learned) and result.links:  # An older file's are decided by votes alone.
+        result = replace(result, links=wary_of_triangles(result.links))
     return fit._fitted(result, None)
 
 

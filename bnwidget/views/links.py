@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping
 
+from bnwidget.answers.links import is_shaky
 from bnwidget.data.variable import Variable
 from bnwidget.errors import NotFittedError
 from bnwidget.learn.learner import Learner
@@ -70,6 +71,11 @@ def heading(link: Link) -> str:
     if link.decided:
         share = "all" if link.direction == 1 else f"{link.direction:.0%}"
         return f"It points to {link.target} in {share} of them."
+    if is_shaky(link):
+        return (
+            f"The data do not decide its direction: resamples point it to {link.target}, but among "
+            "columns so closely linked, one link that was missed could turn it."
+        )
     return "The data do not decide its direction."
 
 

@@ -9,7 +9,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 import bnwidget as bn
+from bnwidget.answers.links import wary_of_triangles
 from bnwidget.answers.questions.adjustment import Orientations
+from bnwidget.learn.result import Link
 
 
 def confounded(rows=2000, seed=0):
@@ -118,8 +120,13 @@ def test_the_true_orientation_is_tried_and_its_set_blocks_every_back_door(seed):
         arc if own or rng.random() < 0.5 else arc[::-1]
         for arc, own in zip(truth.edges, decided, strict=True)
     ]
-    links = pd.DataFrame(arcs, columns=["source", "target"])
-    links = links.assign(decided=decided, in_network=True, presence=1.0, rule="")
+    # Some decided arcs are left open, as a triangle would leave them.
+    links = wary_of_triangles(
+        [
+            Link(*arc, 1.0, 1.0 if own else 0.5, own, 0, 0.5, "", True)
+            for arc, own in zip(arcs, decided, strict=True)
+        ]
+    )
     df = pd.DataFrame(rng.choice(["u", "v"], (60, 7)), columns=names)
     table = bn.prepare(df).encode(df)
     for exposure, outcome in (rng.choice(names, 2, replace=False).tolist() for _ in range(8)):

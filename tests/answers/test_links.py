@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from bnwidget.answers import links as module
 from bnwidget.answers.resampling import leanings
 from bnwidget.learn.problem import Problem
 from bnwidget.network.graph import cpdag
+from bnwidget.views.links import heading
 
 ROWS = 3000
 
@@ -169,3 +172,20 @@ def test_the_links_of_an_informative_fit_rest_on_corrected_repairs(monkeypatch):
     for gaps in ("random", "informative"):
         learn(df, gaps=gaps).links()
     assert abs(shares[-1] - 0.5) < 0.03 < abs(shares[0] - 0.5)
+
+
+def test_only_a_rule_decides_an_arc_into_a_triangle_in_a_fit_or_an_older_file(tmp_path):
+    a, b, x, u, v = np.random.default_rng(0).normal(size=(5, ROWS))
+    x += a + b
+    u += x
+    v += 2 * x - u
+    df = pd.DataFrame({"a": a, "b": b, "x": x, "u": u, "v": v})
+    fit = learn(df)
+    assert link(fit, "a", "x")[1:6] == ("a", "x", 1, 1, False)
+    assert "closely linked" in heading(next(own for own in fit._links() if own.source == "a"))
+    assert link(learn(df.drop(columns="v")), "a", "x").decided
+    assert link(learn(df, knowledge=bn.Knowledge(first=["a"])), "a", "x").decided
+    links = fit.links()
+    fit._keep(links=tuple(replace(own, decided=own.source in "ab") for own in fit._links()))
+    fit.save(tmp_path / "fit.json")
+    pd.testing.assert_frame_equal(bn.load(tmp_path / "fit.json").links(), links)

@@ -5,16 +5,18 @@ its own links need be tried both ways (Maathuis, Kalisch and Bühlmann 2009).
 """
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
+from bnwidget.answers.links import is_shaky
 from bnwidget.arrays import Flags
 from bnwidget.data.table import CodedTable
 from bnwidget.data.variable import twins
 from bnwidget.learn.knowledge import Knowledge, spelt_out
+from bnwidget.learn.result import Link
 from bnwidget.network.structure import Adjacency
 
 # A link that the network lacks is still reckoned with if this share of resamples has it.
@@ -31,17 +33,20 @@ class Orientations:
 
     def __init__(
         self,
-        links: pd.DataFrame,
+        links: Iterable[Link],
         knowledge: Knowledge | None,
         table: CodedTable,
         exposure: str,
         outcome: str,
     ) -> None:
         self.exposure, self.outcome = exposure, outcome
-        links = links[links["in_network"] | (links["presence"] >= DOUBTFUL_PRESENCE)]
         alias = _aliases(table, exposure, outcome)
-        links = links.assign(source=links["source"].map(alias), target=links["target"].map(alias))
-        links = links[links["source"] != links["target"]]
+        links = [
+            replace(link, source=alias[link.source], target=alias[link.target])
+            for link in links
+            if (link.in_network or link.presence >= DOUBTFUL_PRESENCE)
+            and alias[link.source] != alias[link.target]
+        ]
         names = list(dict.fromkeys(alias.values()))
         allowed, numbers = np.ones((len(names),) * 2, np.bool_), {n: k for k, n in enumerate(names)}
         for arc in spelt_out(knowledge or Knowledge(), table.names).forbidden:
@@ -51,12 +56,9 @@ class Orientations:
         self.sure: nx.DiGraph[str] = nx.DiGraph()
         for graph in (self.possible, self.sure):
             graph.add_nodes_from(names)
-        self.in_network = {
-            (a, b) for a, b in links[links["in_network"]][["source", "target"]].values
-        }
-        self.shaky = _shaky(links)
-        for a, b, said in links[["source", "target", "decided"]].values:
-            decided = said and (a, b) not in self.shaky
+        self.in_network = {(link.source, link.target) for link in links if link.in_network}
+        self.shaky = {(link.source, link.target) for link in links if is_shaky(link)}
+        for a, b, decided in ((link.source, link.target, link.decided) for link in links):
             self.possible.add_edge(a, b)
             if decided and (a, b) in self.in_network:
                 self.sure.add_edge(a, b)
@@ -111,17 +113,6 @@ class Orientations:
         )
         nearest = sorted(optional, key=lambda node: (self.distances.get(node, np.inf), node))
         return sorted(parents.union(nearest[:_MOST_OPTIONAL]))
-
-
-def _shaky(links: pd.DataFrame) -> set[tuple[str, str]]:
-    """The decided arcs into a corner of a triangle, unless a rule decides them.
-
-    A direction is read from a link that is absent. Where columns are closely knit, two paths often
-    cancel and hide a link, in every resample alike.
-    """
-    graph = nx.from_pandas_edgelist(links)
-    by_data = links[links["decided"] & (links["rule"] == "")]
-    return {(a, b) for a, b in by_data[["source", "target"]].values if nx.triangles(graph, b)}
 
 
 def _aliases(table: CodedTable, exposure: str, outcome: str) -> dict[str, str]:

@@ -75,7 +75,7 @@ def effect(
     question = Question.of(data, outcome, exposure, between)
     after, before = question.outcome.column.name, question.exposure.column.name
     if adjust is None:
-        graph = Orientations(fit.links(), fit.knowledge, data.table, before, after)
+        graph = Orientations(fit._links(), fit.knowledge, data.table, before, after)
         cases, settle, remarks = _Trial(data, question, graph, confidence).findings()
         if shaky := [
             f"{a} → {b}" for a, b in sorted(graph.shaky) if {a, b} - {*settle} == {before}

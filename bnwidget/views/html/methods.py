@@ -21,7 +21,7 @@ from bnwidget.views.results import Fit, Result, fits_of
 _SCALES = {"category": "categorical", "rating": "ordinal", "measurement": "numeric"}
 _DECIDED_IF = (
     f"if more than {DECIDED_PRESENCE:.0%} had the arc and more than {DECIDED_DIRECTION:.0%} of "
-    "those agreed"
+    "those agreed, unless it led into a corner of a triangle of such links"
 )
 
 
