@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import caching, codegen, compiler, config
 from numba.core.runtime.nrt import rtsys
@@ -84,6 +85,14 @@ class _Library(codegen.JITCodeLibrary):
     def _optimize_functions(self, ll_module: Any) -> None:
         """The whole module is optimised next, in the same ways."""
         ll_module.data_layout = str(self.codegen.target_data)
+
+    def _optimize_final_module(self) -> None:
+        """In one round, and with no loop unrolled: that is slow to compile and no faster to run."""
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
+        tuning.loop_unrolling = False
+        builder = llvm.create_pass_builder(self.codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _Cache(caching.FunctionCache):
