@@ -60,7 +60,7 @@ class Bench(NamedTuple):
             np.empty((slots, states), F),
             np.zeros((MOST_SCORES, LANES), F),
             np.zeros((LOGS + max(states, MOST_SCORES), LANES), F),
-            np.zeros((states + 4, LANES), F),
+            np.zeros((states + 3, LANES), F),
         )
 
 
@@ -109,7 +109,7 @@ def weigh(bench: Sequence[Bench], node: int, options: int) -> float:
     """The regressions' part of the log densities."""
     b = bench[0]
     own, fixed, work = b.nodes[node], b.fixed, b.work
-    peak, mass, seen, squashed = work[-1], work[-2], work[-3], work[-4]
+    mass, seen, squashed = work[-1], work[-2], work[-3]
     measured = own["bins"] > 0
     for option in range(options):
         scores, logs, slot = b.scores[option * measured], b.found[LOGS + option], 0
@@ -126,16 +126,16 @@ def weigh(bench: Sequence[Bench], node: int, options: int) -> float:
                     logs[r] += fixed[first + option, r]
             elif states:
                 for r in range(LANES):
-                    peak[r], mass[r], seen[r] = F(-1e30), F(0), F(0)
+                    mass[r], seen[r] = F(0), F(0)
                 for k in range(states):
                     c, logits, rest = b.shifts[first + k], work[k], fixed[first + k]
                     level, line, u, s = c[option * (not measured)], F(0), F(0), F(0)
                     if measured:
                         line, u, s = c[1], c[2], c[3]
                     for r in range(LANES):
-                        bend, top = squashed[r], peak[r]
+                        bend = squashed[r]
                         logits[r] = x = rest[r] + level + line * scores[r] + bend * (s + u * bend)
-                        peak[r] = x if x > top else top
+                        seen[r] += x * F(fixed[slot + 1, r] == F(k))
                 if family["bins"]:
                     spread = b.numbers[family["spread"]]
                     for r in range(LANES):
@@ -144,11 +144,9 @@ def weigh(bench: Sequence[Bench], node: int, options: int) -> float:
                 else:
                     for k in range(states):
                         for r in range(LANES):
-                            below = work[k, r] - peak[r]
-                            mass[r] += quick_exp(below)
-                            seen[r] += below * F(fixed[slot + 1, r] == F(k))
+                            mass[r] += quick_exp(work[k, r] - seen[r])
                     for r in range(LANES):
-                        logs[r] += counted[r] * (seen[r] - quick_log(mass[r]))
+                        logs[r] -= counted[r] * quick_log(mass[r])
             slot += (2 + states) * (states > 0)
     return 0.0
 

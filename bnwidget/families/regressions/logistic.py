@@ -45,7 +45,7 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, states: int, slopes: int, terms: int) -> "Room":
         return cls(
-            np.empty((2 * states + 2, BLOCK), dtype=F),
+            np.empty((2 * states + 3, BLOCK), dtype=F),
             np.zeros((2 * _STEPS + 5, max(states + slopes, 2 * _STEPS))),
             np.empty(slopes * terms),
             np.empty(slopes),
@@ -86,13 +86,13 @@ def dot(a: Singles, b: Singles, weights: Singles) -> float:
 
 @vectorised
 def quick_exp(x: np.float32) -> np.float32:
-    """For x <= 0, to six digits. The C library's cannot be vectorised."""
-    t = max(x, F(-40)) * F(1 / 32)
-    y = F(1 / 120) + t * (F(1 / 720) + t * F(1 / 5040))
-    y = t * (F(1) + t * (F(1 / 2) + t * (F(1 / 6) + t * (F(1 / 24) + t * y))))
-    for _ in range(5):  # Squares 1 + y, and keeps the digits of a small y.
-        y *= y + F(2)
-    return max(y + F(1), F(0))
+    """To five digits, and level beyond -40 and 75. The C library's cannot be vectorised."""
+    twos = min(max(x, F(-40)), F(75)) * F(1.4426950408889634)
+    exponent = np.int32(twos + F(127.5))
+    t = twos - (F(exponent) - F(127))
+    high = F(0.24022242) + t * F(0.055507337) + t * t * (F(0.009671513) + t * F(0.001326473))
+    near_one = F(1) + t * F(0.69314698) + t * t * high
+    return F(near_one * np.int32(exponent << np.int32(23)).view(F))
 
 
 @vectorised
@@ -111,13 +111,16 @@ def quick_log(x: np.float32) -> np.float32:
 def _likelihood(
     terms: Singles, columns: Ints, means: Floats, y: Outcome, at: Floats, slope: Floats, b: Singles
 ) -> float:
-    """The log likelihood at the parameters `at`; its gradient goes in `slope`."""
+    """The log likelihood at the parameters `at`; its gradient goes in `slope`.
+
+    Logits are taken from the observed state's. Finding their peak would be a third of the work.
+    """
     responses, states, width = y.responses, len(y.shares), len(columns)
-    total, peak, mass = 0.0, b[-1], b[-2]
+    total, seen, mass, codes = 0.0, b[-1], b[-2], b[-3]
     for place in range(states + responses * width):
         slope[place] = 0
     for start in range(0, len(y.weights), BLOCK):
-        w, codes = y.weights[start : start + BLOCK], y.codes[start:]
+        w, given = y.weights[start : start + BLOCK], y.codes[start:]
         rows = len(w)
         for d in range(responses):
             eta, own, centre = b[states + d], at[states + d * width :], 0.0
@@ -130,7 +133,7 @@ def _likelihood(
                 for row in range(rows):
                     eta[row] += factor * x[row]
         for row in range(rows):
-            peak[row], mass[row] = F(-1e30), F(0)
+            seen[row], mass[row], codes[row] = F(0), F(0), given[row]
         for k in range(states):
             logit, first = b[k], F(at[k] if y.shares[k] else -1e4)
             for row in range(rows):
@@ -141,36 +144,35 @@ def _likelihood(
                 for row in range(rows):
                     logit[row] += factor * x[row]
             for row in range(rows):
-                peak[row] = max(peak[row], logit[row])
-        part = F(0)
+                seen[row] += logit[row] * F(codes[row] == F(k))
         for k in range(states):
-            logit, state = b[k], np.int16(k)
+            logit = b[k]
             for row in range(rows):
-                below = logit[row] - peak[row]
-                part += w[row] * below * F(codes[row] == state)
-                logit[row] = quick_exp(below)
-                mass[row] += logit[row]
+                logit[row] = odds = quick_exp(logit[row] - seen[row])
+                mass[row] += odds
+        part = F(0)
         for row in range(rows):
             part -= w[row] * quick_log(mass[row])
             mass[row] = F(1) / mass[row]
         total += float(part)
         for k in range(states):
-            residual, state, part = b[k], np.int16(k), F(0)
+            residual, part = b[k], F(0)
             for row in range(rows):
-                residual[row] = w[row] * (F(codes[row] == state) - residual[row] * mass[row])
+                residual[row] = w[row] * (F(codes[row] == F(k)) - residual[row] * mass[row])
                 part += residual[row]
             slope[k] += part
         for d in range(responses):
+            pull = b[states + d]
             for row in range(rows):
-                peak[row] = F(0)
+                pull[row] = F(0)
             for k in range(states):
                 residual, factor = b[k], y.loadings[d * states + k]
                 for row in range(rows):
-                    peak[row] += factor * residual[row]
+                    pull[row] += factor * residual[row]
             for j in range(width):
                 x, centre32, part = terms[columns[j]][start:], F(means[j]), F(0)
                 for row in range(rows):
-                    part += peak[row] * (x[row] - centre32)
+                    part += pull[row] * (x[row] - centre32)
                 slope[states + d * width + j] += part
     return total
 
