@@ -1,6 +1,7 @@
 """Sharing out the steps of one fit among the cores."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
@@ -11,7 +12,7 @@ from joblib import cpu_count
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Tool = TypeVar("Tool")
-_QUICK, _PROBED = 0.001, 3  # seconds a job, and the fewest jobs that this is judged by
+_QUICK, _PROBED = 0.0003, 3  # seconds a job, and the fewest jobs that this is judged by
 _MOST_TOOLS = 4
 
 
@@ -20,11 +21,24 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Resul
     jobs = list(jobs)
     if len(jobs) < 2 or (threads := min(cpu_count(), len(jobs))) < 2:
         return list(map(work, jobs))
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(pool.map(work, jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    found: dict[int, Result] = {}
+    waiting = deque([*range(len(jobs)), *[None] * threads])
+
+    def take_turns() -> None:
+        """A future for each job would wake the caller each time, to queue for the interpreter."""
+        try:
+            while (k := waiting.popleft()) is not None:
+                found[k] = work(jobs[k])
+        except BaseException:
+            waiting.extendleft([None] * threads)
+            raise
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        helpers = [pool.submit(take_turns) for _ in range(threads - 1)]
+        take_turns()
+    for helper in helpers:
+        helper.result()
+    return [found[k] for k in range(len(jobs))]
 
 
 def in_threads_if_slow(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

@@ -26,3 +26,17 @@ def test_no_two_jobs_hold_one_tool():
 def test_an_error_reaches_the_caller_and_frees_its_tool():
     with pytest.raises(ZeroDivisionError):
         threads.with_tools(lambda _, job: 1 / job, [0] * 20, range)
+
+
+def test_no_job_is_begun_long_after_an_interrupt():
+    begun = []
+
+    def work(job):
+        begun.append(job)
+        if threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.in_threads(work, range(2000))
+    assert len(begun) < 2000

@@ -20,6 +20,15 @@ class Pool(NamedTuple):
     origins: Ints  # each row's position in the table
     terms: Singles | None = None
 
+    @classmethod
+    def of_copies(cls, weights: Floats, origins: Ints, codes: Codes, terms: Singles) -> "Pool":
+        return cls(codes, shared_out(weights, origins), origins, terms)
+
+
+def shared_out(weights: Floats, origins: Ints) -> Floats:
+    """Each row's weight, divided evenly among its copies."""
+    return np.asarray((weights / np.bincount(origins))[origins])
+
 
 class Tilt(NamedTuple):
     """How a column's own answer makes a blank likelier: the log odds are a leaning plus an effect.

@@ -10,6 +10,7 @@ from bnwidget.families.tables.scores import Score
 from bnwidget.learn.history import Adjustment, Change, Kind, Stage
 from bnwidget.learn.problem import Problem
 from bnwidget.network.structure import Structure, pairs
+from bnwidget.threads import with_tools
 
 Pair = tuple[int, int]
 TIE = 1e-6  # Scores this close are equal, but for rounding.
@@ -122,9 +123,20 @@ class Draft:
 
     def explain_by_gain(self, scorer: Scorer, score: Score) -> None:
         """Say what each edited arc is worth, given the other parents that its child now has."""
+        edits: dict[int, list[tuple[Kind, int]]] = {}
         for kind, parent, child in self.differences():
+            edits.setdefault(child, []).append((kind, parent))
+        with_tools(partial(self._explain_family, score), [*edits.items()], scorer.forks)
+
+    def _explain_family(
+        self, score: Score, scorer: Scorer, edits: tuple[int, list[tuple[Kind, int]]]
+    ) -> None:
+        child, own = edits
+        now = scorer.family(score, child, self.parents[child])
+        for kind, parent in own:
             given = tuple(sorted(self.parents[child] - {parent}))
-            gain = _gain(scorer, score, parent, child, given)
+            other = scorer.family(score, child, self.parents[child] ^ {parent})
+            gain = other - now if kind == "remove" else now - other
             cost = score.cost(parent, child)
             evidence = Evidence("its gain in score", gain + cost, given, cost)
             if kind == "remove" and not math.isfinite(gain):

@@ -12,7 +12,7 @@ import bnwidget as bn
 from bnwidget.data.table import encode_rows
 from bnwidget.families.chain import Tilt
 from bnwidget.families.mixed import tabulation
-from bnwidget.families.mixed.coarseness import rounding_errors
+from bnwidget.families.mixed.coarseness import _correlations, rounding_errors
 from bnwidget.families.mixed.drawing import told
 from bnwidget.families.mixed.families import Mixed
 from bnwidget.families.mixed.gibbs import Gibbs
@@ -242,3 +242,12 @@ def test_rounding_error_is_found_only_where_ratings_act_through_hidden_values(hi
 def test_a_chain_of_ratings_gains_no_arc_that_skips_a_link(hidden):
     arcs = bn.BNGS(random_state=0).fit(chain_of_ratings(hidden)).network_.arcs
     assert sorted("".join(sorted(arc)) for arc in arcs) == ["ab", "bc", "cd", "de", "ef"]
+
+
+def test_columns_are_correlated_on_the_rows_that_have_both():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(5, 200)).cumsum(axis=0) + 1
+    scores[rng.random(scores.shape) < 0.3] = np.nan
+    scores[0, :100] = scores[1, 100:] = np.nan
+    expected = pd.DataFrame(scores.T).corr().fillna(0).to_numpy()
+    assert _correlations(scores)[0] == pytest.approx(expected, abs=1e-9)

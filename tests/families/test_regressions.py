@@ -1,5 +1,6 @@
 """Terms, fits and scores of regressions, against numpy, scipy and statsmodels."""
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ import bnwidget as bn
 from bnwidget.families.mixed.families import Mixed
 from bnwidget.families.regressions.basis import Bases, Ruler
 from bnwidget.families.regressions.family import Sample, fit_regression, regress
+from bnwidget.families.regressions.logistic import quick_exp, quick_log
 from bnwidget.families.scorer import REGRESSION
 from bnwidget.families.tables.scores import BROAD
 from bnwidget.learn.problem import Problem
@@ -204,3 +206,21 @@ def test_a_logistic_fit_is_the_same_in_any_precision_and_layout(plain):
     )
     assert usual.min() > 0.1
     assert other == pytest.approx(usual, abs=1e-3)
+
+
+@pytest.mark.parametrize("child", [Y, KIND, RATING])
+def test_a_fit_from_the_scorers_products_is_the_fit_from_the_rows(setting, child):
+    terms, variable = setting.straight(X, Z), setting.table.variables[child]
+    summary = setting.scorer.summary(child, terms)
+    found = fit_regression(setting.cells, variable, child, terms, setting.table.weights, summary)
+    direct = setting.fit(child, X, Z)
+    assert found.affine(setting.bases) == pytest.approx(direct.affine(setting.bases), abs=1e-3)
+    assert found.spread == pytest.approx(direct.spread, rel=1e-4)
+
+
+def test_the_quick_exponential_and_logarithm_have_five_digits():
+    exp, log = numba.njit(lambda x: quick_exp(x)), numba.njit(lambda x: quick_log(x))
+    powers = np.linspace(-40, 75, 2001, dtype=np.float32)
+    assert [*map(exp, powers)] == pytest.approx(np.exp(powers.astype(float)), rel=1e-5, abs=0)
+    assert [*map(log, np.exp(powers[powers > 0]))] == pytest.approx(powers[powers > 0], abs=1e-5)
+    assert 0 < exp(np.float32(-1e30)) < exp(np.float32(1e30)) < np.inf

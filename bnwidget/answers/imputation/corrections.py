@@ -85,7 +85,7 @@ def restart(completion: Completion, corrections: Mapping[int, Correction], rng: 
 
 def _answered(completion: Completion, node: int, weights: Floats) -> Flags:
     codes, skipped = completion.table.columns[node], completion.model.variables[node].skip_code
-    return np.asarray((codes >= 0) & (codes != skipped) & (weights > 0))
+    return np.asarray((codes >= 0) & (weights > 0) & (skipped is None or codes != skipped))
 
 
 class Lesson(NamedTuple):

@@ -5,7 +5,6 @@ and gain a false arc. Taking the rounding error out of the rating's variance men
 """
 
 import numpy as np
-import pandas as pd
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.stats import norm
 
@@ -34,16 +33,23 @@ def rounding_errors(table: CodedTable, bases: Bases) -> Floats:
             errors[node] = _lost(np.bincount(codes[rows]))
     if len(ordered) < 3 or not errors.any():
         return errors * 0
-    seen = np.isfinite(scores).astype(np.float32)
-    correlations = pd.DataFrame(scores.T).corr().fillna(0).clip(-0.999, 0.999).to_numpy(copy=True)
-    np.fill_diagonal(correlations, 1)
-    if _evidence(correlations, seen @ seen.T, errors[ordered]) <= _LEAST_EVIDENCE:
+    correlations, together = _correlations(scores)
+    if _evidence(correlations, together, errors[ordered]) <= _LEAST_EVIDENCE:
         return errors * 0
     # What other columns can predict of a rating is no rounding error.
     values, vectors = np.linalg.eigh(correlations)
     unexplained = 1 / (np.square(vectors) @ (1 / np.maximum(values, 0.02)))
     errors[ordered] = np.minimum(errors[ordered] * _TAKEN_OUT, 0.4 * unexplained)
     return errors
+
+
+def _correlations(scores: Floats) -> tuple[Floats, Floats]:
+    """Of each two columns on the rows that have both, and how many those are."""
+    seen, known = np.isfinite(scores).astype(np.float64), np.nan_to_num(scores)
+    rows, sums = seen @ seen.T, known @ seen.T
+    squares = np.maximum(rows * (np.square(known) @ seen.T) - np.square(sums), 0)
+    found = (rows * (known @ known.T) - sums * sums.T) / np.sqrt(squares * squares.T + 1e-6)
+    return np.where(np.eye(len(rows)), 1, found.clip(-0.999, 0.999)), rows
 
 
 def _lost(counts: Ints) -> float:

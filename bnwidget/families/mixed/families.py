@@ -20,7 +20,7 @@ from bnwidget.families.regressions.family import Regression, fit_regression
 from bnwidget.families.tables.counts import count
 from bnwidget.families.tables.priors import probabilities
 from bnwidget.network.structure import Structure
-from bnwidget.threads import in_threads_if_slow
+from bnwidget.threads import with_tools
 
 _POOLED_ROWS, _MOST_POOLED = 8_000, 12
 _FITTED_ROWS = 100_000  # are enough to repair by, until the end
@@ -56,9 +56,7 @@ class Mixed:
         if earlier:
             origins = np.r_[: len(chain.weights), np.tile(gappy, len(earlier))]
             codes, terms = map(np.hstack, zip((chain.codes, chain.terms), *earlier, strict=True))
-            chain.pool = Pool(
-                codes, (chain.weights / np.bincount(origins))[origins], origins, terms
-            )
+            chain.pool = Pool.of_copies(chain.weights, origins, codes, terms)
         return chain
 
     def score_impartially(
@@ -100,18 +98,21 @@ class Mixed:
 
     def model(self, chain: Chain, structure: Structure) -> Model:
         """Each node's better family, fitted to the repaired table."""
-        scorer, (cells, weights) = self.score(chain), self._pooled(chain)
+        cells, weights = self._pooled(chain)
 
-        terms = [scorer.regression_terms(*own) for own in enumerate(structure)]
-
-        def family(child: int) -> Family:
-            parents, columns = structure[child], terms[child]
-            if columns is not None:
-                return fit_regression(cells, self.variables[child], child, columns, weights)
+        def family(scorer: MixedScorer, child: int) -> Family:
+            parents, design = structure[child], scorer.design
+            if (terms := scorer.regression_terms(child, parents)) is not None:
+                asked, summary = (
+                    design.weights[design.audiences[child]],
+                    scorer.summary(child, terms),
+                )
+                return fit_regression(cells, self.variables[child], child, terms, asked, summary)
             counts = count(cells.codes, weights, chain.sizes, (*parents, child))
             return Table.of(child, parents, probabilities(counts, np.array(1 / counts.shape[-1])))
 
-        return Model(self.variables, structure, in_threads_if_slow(family, range(len(structure))))
+        families = with_tools(family, range(len(structure)), self.score(chain).forks)
+        return Model(self.variables, structure, families)
 
     def _pooled(self, chain: Chain) -> tuple[Cells, Floats]:
         assert isinstance(chain, MixedChain)

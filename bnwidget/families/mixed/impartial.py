@@ -15,7 +15,7 @@ from numpy.random import Generator
 from bnwidget.arrays import Flags, Ints
 from bnwidget.data.skip_rules import follow_ups, gate_arcs
 from bnwidget.data.variable import MISSING, Variable
-from bnwidget.families.chain import Pool
+from bnwidget.families.chain import Pool, shared_out
 from bnwidget.families.mixed.chain import MixedChain
 from bnwidget.families.mixed.gibbs import Gibbs
 from bnwidget.families.model import Model
@@ -41,9 +41,8 @@ def impartial(
     gappy = (chain.observed == MISSING).any(axis=0)
     room = min(_POOLED_CELLS // len(variables), _MOST_GROWTH * len(gappy))
     copies = min(max(room // int(gappy.sum()), 1), most)
-    times = np.where(gappy, copies, 1)
-    origins = np.arange(len(gappy)).repeat(times)
-    wide = chain.take(origins, (chain.weights / times)[origins])
+    origins = np.arange(len(gappy)).repeat(np.where(gappy, copies, 1))
+    wide = chain.take(origins, shared_out(chain.weights, origins))
     number = {variable.name: node for node, variable in enumerate(variables)}
     gates = from_pairs(len(variables), {(number[a], number[b]) for a, b in gate_arcs(variables)})
     near = _predictors(chain, structure)
@@ -81,10 +80,8 @@ def thinned(chain: MixedChain) -> MixedChain | None:
         return None
     places = np.arange(len(pool.origins)) - np.searchsorted(pool.origins, pool.origins)
     kept = np.flatnonzero(places <= (room - rows) // np.count_nonzero(places == 1))
-    origins = pool.origins[kept]
-    weights = (chain.weights / np.bincount(origins))[origins]
     codes, terms = pool.codes.take(kept, axis=1), pool.terms.take(kept, axis=1)
-    return replace(chain, pool=Pool(codes, weights, origins, terms))
+    return replace(chain, pool=Pool.of_copies(chain.weights, pool.origins[kept], codes, terms))
 
 
 def _predictors(chain: MixedChain, structure: Structure) -> Flags:

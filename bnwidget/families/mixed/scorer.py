@@ -5,10 +5,16 @@ from typing import Self
 
 import numpy as np
 
-from bnwidget.arrays import Flags, Floats, Ints, Singles
+from bnwidget.arrays import Flags, Floats, Ints
 from bnwidget.families.chain import Chain
 from bnwidget.families.regressions.design import Design
-from bnwidget.families.regressions.scores import Desk, regression_fit, regression_scan
+from bnwidget.families.regressions.family import Summary
+from bnwidget.families.regressions.scores import (
+    Desk,
+    cross_products,
+    regression_fit,
+    regression_scan,
+)
 from bnwidget.families.scorer import REGRESSION, ROUGH, TABLE, Scorer, blank_gains, listed
 from bnwidget.families.tables.scores import BROAD
 from bnwidget.linking import Closure
@@ -49,45 +55,59 @@ class MixedScorer(Scorer):
         scored(ROUGH)
         return self.desk.chosen[: np.argmax(self.desk.chosen < 0)].copy()
 
+    def summary(self, child: int, terms: Ints) -> Summary:
+        """For a fit of the child on these terms. A search has worked out most of it already."""
+        d, audience = self.design, int(self.design.audiences[child])
+        columns = np.concatenate([[0], terms, d.starts[child] + np.arange(d.responses[child])])
+        sums, weights = np.zeros((len(columns), len(columns))), d.weights[audience]
+        cross_products(
+            d.terms, columns, 1 + len(terms), weights, audience, d.products, self.desk.dot, sums
+        )
+        means = sums[0, 1:] / (rows := max(sums[0, 0], 1e-9))
+        products = sums[1:, 1:] - means[:, None] * sums[0, 1:]
+        return Summary(rows, means, products, d.shares[child, : d.sizes[child]])
+
     def observed_gains(self, child: int, given: Iterable[int], wanted: Flags) -> Floats:
         gains, parents = blank_gains(wanted, given)
-        weights = self.design.weights[self.design.audiences[child]] * self.seen[child]
-        for other in np.flatnonzero(gains == 0).tolist():
-            both = weights * self.seen[other]
-            for rows in [_FIRST_ROWS, len(both)][len(both) < 2 * _FIRST_ROWS :]:
-                gain, cost = self._last(child, parents % len(gains), [other], both[:rows])
-                gains[other] = gain[0] - cost[0]
-                if gains[other] > _BEYOND_DOUBT:
-                    break
+        others, every = (gains == 0).nonzero()[0], self.seen.shape[1]
+        for rows in [_FIRST_ROWS, every][every < 2 * _FIRST_ROWS :]:
+            gain, cost = self._last(child, parents % len(gains), others, rows)
+            gains[others] = gain - cost
+            others = others[gains[others] <= _BEYOND_DOUBT]
         return self._or_tables(gains, child, parents)
 
     def prospects(self, child: int, given: Iterable[int], wanted: Flags, shares: Floats) -> Floats:
         """Repairs that ignore an arc thin its gain, by about the share of rows seen together."""
         gains, parents = blank_gains(wanted, given)
-        others = np.flatnonzero(gains == 0)
-        gain, cost = self._last(child, parents, others, np.empty(0, dtype=np.float32))
+        others = (gains == 0).nonzero()[0]
+        gain, cost = self._last(child, parents, others)
         gains[others] = gain / np.maximum(shares[others], _LEAST_SHARE) - cost
         return self._or_tables(gains, child, parents)
 
-    def _last(self, child: int, parents: Ints, others: Iterable[int], weights: Singles) -> Floats:
+    def _last(self, child: int, parents: Ints, others: Ints, rows: int = 0) -> Floats:
         """What each of `others` gains, and costs, as one more parent.
 
-        Without `weights`, every row counts in which the child was asked.
+        Of so many first `rows`, those count in which both ends were seen. By default, all do.
         """
-        others = listed(others)
-        found = np.empty((2, len(others)))
-        audience = -1 if len(weights) else int(self.design.audiences[child])
-        weights = weights if len(weights) else self.design.weights[audience]
-        handle, family = (
+        found, audience = np.empty((2, len(others))), int(self.design.audiences[child])
+        regression_scan(
             (self.desk.least_squares, self.regressions.handle[1]),
-            np.append(parents, 0),
+            self.desk.found,
+            child,
+            np.concatenate([parents, [0]]),
+            others,
+            self.design.weights[audience],
+            -1 if rows else audience,
+            self.seen,
+            np.empty(rows, np.float32),
+            found,
         )
-        regression_scan(handle, self.desk.found, child, family, others, weights, audience, found)
         return found
 
     def _or_tables(self, gains: Floats, child: int, parents: Ints) -> Floats:
         measured = self.design.measured
         if self.design.continuous[child] or measured[parents % len(gains)].any():
             return gains
-        tables = super().observed_gains(child, parents, (gains > -np.inf) & ~measured)
-        return np.maximum(gains, tables)
+        if not (wanted := (gains > -np.inf) & ~measured).any():
+            return gains
+        return np.maximum(gains, super().observed_gains(child, parents, wanted))

@@ -16,6 +16,7 @@ from bnwidget.families.regressions.family import Regression, fit_regression
 from bnwidget.families.tables.counts import count
 from bnwidget.families.tables.priors import probabilities, rising, smoothed
 from bnwidget.network.structure import Structure
+from bnwidget.threads import in_threads_if_slow
 
 MAX_CELLS = 2**18  # of a regression's table, with its measurements at their coarsest
 _EASY_CELLS = 2**16  # past which they lose bins
@@ -53,12 +54,13 @@ def tabulated(
             bases[node] = _by_bin(bases[node], recoded, codes[node], terms[span], weights)
             terms[span] = bases[node].by_state.take(codes[node], axis=1)
     binned = Cells(Bases(tuple(bases)), codes, terms)
-    columns, tables = {family.child: family.columns for family in regressions}, []
-    for child, parents in enumerate(structure):
+    columns = {family.child: family.columns for family in regressions}
+
+    def table(child: int) -> Floats:
+        parents = structure[child]
         counts = count(codes, weights, sizes, (*parents, child))
         if child not in columns or not parents:
-            tables.append(smoothed(counts))
-            continue
+            return smoothed(counts)
         family = fit_regression(binned, merged[child], child, columns[child], weights)
         guess = _table(family, binned.bases, parents, counts)
         if (skipped := merged[child].skip_code) is not None:
@@ -69,8 +71,9 @@ def tabulated(
             guess *= np.where(excluded_cells(merged[child], names, guess.shape), 1e-9, 1)
             guess = probabilities(guess, np.array(0.0))
         guess = _raked(guess, counts)
-        tables.append(_rounded(probabilities(counts, _strength(counts, guess) * guess)))
-    return merged, tables
+        return _rounded(probabilities(counts, _strength(counts, guess) * guess))
+
+    return merged, in_threads_if_slow(table, range(len(structure)))
 
 
 def _rounded(table: Floats) -> Floats:
@@ -136,17 +139,28 @@ def _raked(guess: Floats, counts: Floats) -> Floats:
 
     A regression gives a rating one score, and so misses those who favour both ends of a scale.
     """
-    parents, totals = range(counts.ndim - 1), counts.sum(axis=-1, keepdims=True)
+    met, states = np.nonzero(counts.sum(axis=-1)), counts.shape[-1]
+    # Only the combinations of parents that have rows matter, and most have none.
+    found, chances = counts[met].T.copy(), guess[met].T.copy()
+    cells, totals = [own * states + np.arange(states)[:, None] for own in met], found.sum(axis=0)
+
+    def by_parent(parent: int, values: Floats) -> Floats:
+        size = counts.shape[parent] * states
+        return np.asarray(np.bincount(cells[parent].ravel(), values.ravel(), size), np.float64)
+
+    margins = [by_parent(parent, found) for parent in range(len(met))]
     factors: dict[int, Floats] = {}
-    for parent in [*parents] * _RAKINGS:
-        others = tuple(axis for axis in parents if axis != parent)
-        seen, expected = (own.sum(others, keepdims=True) for own in (counts, totals * guess))
-        freedom = max((seen.sum(axis=-1) > 0).sum() - 1, 1) * max(counts.shape[-1] - 1, 1)
+    for parent, seen in [*enumerate(margins)] * _RAKINGS:
+        expected = by_parent(parent, totals * chances)
+        freedom = max(seen.reshape(-1, states).any(axis=1).sum() - 1, 1) * max(states - 1, 1)
         if parent in factors or (np.square(seen - expected) / (expected + 1)).sum() > freedom:
             before = factors.get(parent, 1.0)
             factors[parent] = (1 + seen) / (1 + expected / before)
-            guess = probabilities(guess * (factors[parent] / before), np.array(0.0))
-    return guess
+            chances *= (factors[parent] / before).take(cells[parent])
+            chances /= chances.sum(axis=0)
+    for parent, factor in factors.items():
+        guess = guess * factor.reshape(-1, *[1] * (len(met) - parent - 1), states)
+    return probabilities(guess, np.array(0.0))
 
 
 def _strength(counts: Floats, guess: Floats) -> float:

@@ -21,9 +21,7 @@ class Design(NamedTuple):
     weights: Singles  # [audience, row]: 0 for those who were not asked
     audiences: Ints  # [column]
     seen: Flags  # [column, row]
-    repeats: (
-        Singles  # [row] -> how many copies it has if it is the first, else 0. Empty if no copies
-    )
+    repeats: Singles  # [row] -> its copies if it is the first, and else 0. Empty with no pool
     starts: Ints  # [column] -> its first term
     responses: Ints
     straight: Ints

@@ -120,33 +120,54 @@ class Sample(NamedTuple):
     used: Ints | None = None  # of the terms, if not all
 
 
+class Summary(NamedTuple):
+    """Of a sample's used terms and then its responses. No two responses are needed together."""
+
+    rows: float
+    means: Floats
+    products: Floats  # centred
+    shares: Floats  # of the states, unless the child is a measurement
+
+
 def fit_regression(
-    cells: Cells, variable: Variable, child: int, columns: Ints, weights: Floats
+    cells: Cells,
+    variable: Variable,
+    child: int,
+    columns: Ints,
+    weights: Floats | Singles,
+    summary: Summary | None = None,
 ) -> Regression:
     """The likeliest regression on the terms `columns`, under a weak prior."""
     bases, codes = cells.bases, cells.codes[child]
     values = codes if bases[child].ruler is None else cells.terms[bases.starts[child]]
-    asked = (weights * (codes != variable.skip_code)).astype(np.float32)
-    ridges = RIDGE / np.outer(
-        bases[child].spreads[: bases[child].responses], bases.spreads[columns]
-    )
-    sample = Sample(cells.terms, values, asked, used=columns)
-    return regress(variable, bases[child], child, columns, sample, ridges)
+    if variable.skip_code is not None:
+        weights = weights * (codes != variable.skip_code)
+    ridges = RIDGE / (bases[child].spreads[: bases[child].responses, None] * bases.spreads[columns])
+    sample = Sample(cells.terms, values, weights.astype(np.float32, copy=False), used=columns)
+    return regress(variable, bases[child], child, columns, sample, ridges, summary)
 
 
 def regress(
-    variable: Variable, basis: Basis, child: int, columns: Ints, sample: Sample, ridges: Floats
+    variable: Variable,
+    basis: Basis,
+    child: int,
+    columns: Ints,
+    sample: Sample,
+    ridges: Floats,
+    summary: Summary | None = None,
 ) -> Regression:
     """`ridges[response, term]` is the precision of each slope's normal prior."""
     terms, values, weights, offsets, used = sample
     used = np.arange(len(terms)) if used is None else used
     loadings, width = basis.by_state[: len(ridges)], len(used)
-    rows = max(float(weights.sum(dtype=np.float64)), 1e-9)
-    responses = values.reshape(1, -1) if basis.ruler else loadings.take(values, axis=1)
-    means, products = _moments(terms, used, responses, weights)
+    if summary is None:
+        responses = values.reshape(1, -1) if basis.ruler else loadings.take(values, axis=1)
+        shares = np.empty(0) if basis.ruler else state_shares(variable, values, weights)
+        summary = Summary(*_moments(terms, used, responses, weights), shares)
+    rows, means, products, shares = summary
     if basis.ruler is not None:
         gram, cross = products[:-1, :-1], products[-1, :-1]
-        solved = np.linalg.solve(gram + np.diag(ridges[0]), np.c_[cross, gram])
+        solved = np.linalg.solve(gram + np.diag(ridges[0]), np.column_stack([cross, gram]))
         slopes, used = solved[:, 0], np.trace(solved[:, 1:])
         squares = max(products[-1, -1] - slopes @ (2 * cross - gram @ slopes), 0) + RIDGE
         spread = np.sqrt(squares / max(rows - used - 1, 1)) if rows > 1 else 1
@@ -154,9 +175,9 @@ def regress(
         return Regression(child, columns, slopes[None].astype(np.float32), intercept, float(spread))
 
     moments = np.zeros((len(products) + 1, width + 1))
-    moments[:, :width] = np.insert(products[:, :width], width, means[:width], axis=0)
-    moments[width, width] = rows
-    shares = state_shares(variable, values, weights)
+    moments[:width, :width] = products[:width, :width]
+    moments[width, :width], moments[width, width] = means[:width], rows
+    moments[width + 1 :, :width] = products[width:, :width]
     room = Room.of(len(shares), ridges.size, width)
     room.ridges[:] = ridges.ravel()
     # The likelihood is called by address, and so is compiled for these types alone.
@@ -166,16 +187,16 @@ def regress(
     codes = np.ascontiguousarray(values, dtype=np.int16)
     y = Outcome(codes, weights, loadings.ravel(), len(loadings), shares, offsets)
     maximise(terms, used, moments, y, room, not len(offsets), 0.02)
-    intercepts, slopes, _ = np.split(room.vectors[0], [len(shares), len(shares) + ridges.size])
-    slopes = slopes.reshape(ridges.shape)
+    intercepts, slopes = room.vectors[0, : len(shares)], room.vectors[0, len(shares) :]
+    slopes = slopes[: ridges.size].reshape(ridges.shape)
     intercepts = np.where(shares > 0, intercepts - slopes @ means[:width] @ loadings, -1e4)
     return Regression(child, columns, slopes.astype(np.float32), intercepts.astype(np.float32))
 
 
 def _moments(
     terms: Singles, used: Ints, responses: Singles, weights: Singles
-) -> tuple[Floats, Floats]:
-    """The means and centred cross-products of the used terms and the responses."""
+) -> tuple[float, Floats, Floats]:
+    """The rows, the means and the products of a `Summary`."""
     size = len(used) + len(responses)
     means, products, seen = np.zeros(size), np.zeros((size, size)), 0.0
     for start in range(0, len(weights), _ROWS_AT_ONCE):
@@ -189,4 +210,4 @@ def _moments(
             shift, seen = centre - means, seen + mass
             products += both @ both.T + np.outer(shift, shift * (mass - mass**2 / seen))
             means += shift * (mass / seen)
-    return means, products
+    return max(seen, 1e-9), means, products

@@ -7,11 +7,12 @@ For a category of many states that is too slow, and least squares has the last w
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from bnwidget.arrays import Floats, Ints, Singles
+from bnwidget.arrays import Flags, Floats, Ints, Singles
 from bnwidget.data.variable import Codes
 from bnwidget.families.regressions.design import Design
 from bnwidget.families.regressions.logistic import Outcome, Room, addresses
@@ -46,6 +47,7 @@ class Desk(NamedTuple):
     counting: Ints  # 0, 1, 2 and so on
     dot: int  # its address
     maximise: int
+    products: int
     least_squares: int
     found: Floats  # by `_least_squares`
 
@@ -69,6 +71,7 @@ class Desk(NamedTuple):
             np.empty(rows + 1, dtype=np.float32),
             np.arange(terms),
             *addresses(),
+            _products_address(),
             least_squares=0,
             found=np.empty(3),
         )
@@ -146,6 +149,40 @@ def _distinct(
     return kept
 
 
+@cache
+def _products_address() -> int:
+    terms, wholes = np.empty((1, 0), np.float32), np.empty((1, 0), np.int64)
+    return address(cross_products, terms, wholes[0], 0, terms[0], 0, wholes, 0, np.empty((0, 0)))
+
+
+@kernel
+def cross_products(
+    terms: Singles,
+    columns: Ints,
+    width: int,
+    weights: Singles,
+    audience: int,
+    known: Ints,
+    dot: int,
+    out: Floats,
+) -> float:
+    """Past `width` come the responses, of which no two are needed together.
+
+    An `audience` of -1 means that these weights have no number, so nothing is remembered.
+    """
+    for i in range(len(columns)):
+        for j in range(i, len(columns) if i < width else i + 1):
+            low, high = min(columns[i], columns[j]), max(columns[i], columns[j])
+            key = (audience * len(terms) + low) * len(terms) + high + 1
+            found = math.nan if audience < 0 else recall(known, key)
+            if math.isnan(found):
+                found = call(dot, (terms[low], terms[high], weights))
+                if audience >= 0:
+                    remember(known, key, found)
+            out[i, j] = out[j, i] = found
+    return 0.0
+
+
 @kernel
 def regression_scan(
     least_squares: Handle,
@@ -155,15 +192,22 @@ def regression_scan(
     others: Ints,
     weights: Singles,
     audience: int,
+    seen: Flags,
+    both: Singles,
     found: Floats,
 ) -> None:
     """The gain and the cost of each of `others` in the last place of `parents`.
 
-    `own` is the `found` of the desk that the handle points to.
+    `own` is the `found` of the desk that the handle points to. With an `audience` of -1, only the
+    rows count in which both ends were `seen`, and `both` is room for their weights.
     """
+    counted = both if audience < 0 else weights
     for k in range(len(others)):
         parents[-1] = others[k]
-        call(least_squares[0], (least_squares[1], child, parents, weights, audience, True))
+        ours, theirs = seen[child], seen[others[k]]
+        for row in range(len(both)):
+            both[row] = weights[row] * np.float32(ours[row] & theirs[row])
+        call(least_squares[0], (least_squares[1], child, parents, counted, audience, True))
         found[0, k], found[1, k] = own[1], own[2]
 
 
@@ -173,8 +217,8 @@ def _least_squares(
 ) -> float:
     """The parents' gain less their cost. In `found`: that gain, and the last one's gain and cost.
 
-    A slope costs the log of how far the rows narrow its prior. An `audience` of -1 means that these
-    weights have no number, so nothing is remembered. If `hidden`, rounding errors are taken out.
+    A slope costs the log of how far the rows narrow its prior. If `hidden`, rounding errors are
+    taken out.
     """
     r = desk[0]
     d, columns, a, centred = r.data, r.columns, r.matrices[0], r.matrices[1]
@@ -192,16 +236,8 @@ def _least_squares(
     for term in range(d.starts[child], d.starts[child] + d.responses[child]):
         columns[size] = term
         size += 1
-    # Of two responses together, nothing is needed.
+    call(r.products, (d.terms, columns[:size], width, weights, audience, d.products, r.dot, a))
     for i in range(size):
-        for j in range(i, size if i < width else i + 1):
-            low, high = min(columns[i], columns[j]), max(columns[i], columns[j])
-            key = (audience * len(d.spreads) + low) * len(d.spreads) + high + 1
-            a[i, j] = math.nan if audience < 0 else recall(d.products, key)
-            if math.isnan(a[i, j]):
-                a[i, j] = call(r.dot, (d.terms[low], d.terms[high], weights))
-                if audience >= 0:
-                    remember(d.products, key, a[i, j])
         a[i, i] = a[i, i] * (1 - hidden * d.rounding[columns[i]]) + RIDGE / d.spreads[columns[i]]
     rows = max(a[0, 0], 1e-9)
     for j in range(1, size):
