@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from numba.core.event import install_timer
 
 from bnwidget.checks import check_whole
 from bnwidget.data.prepare.clusters import Cluster
@@ -19,10 +19,6 @@ from bnwidget.learn.learner import Learner, OnIteration
 Learners = Learner | Iterable[Learner] | Mapping[Any, Learner] | None
 
 PRINTED = "BN-GS as printed"
-# The settings that belong to one table, and not to a method.
-_OF_THE_TABLE: dict[str, Any] = {"knowledge": None, "columns": None, "random_state": 0}
-
-_warmed_up: set[tuple[type, str]] = set()
 
 
 def named_learners(learners: Learners, printed: bool) -> dict[str, Learner]:
@@ -74,12 +70,13 @@ def timed_fit(
     cluster: Cluster = None,
 ) -> Learner:
     """A fitted copy. Its seed is `run` above the learner's own, or above `seed` if it has none."""
-    _warm_up(learner)
     first = seed if learner.random_state is None else learner.random_state
     check_whole("random_state", first, 0)
-    fit = learner.clone(random_state=first + run).fit(
-        df, weights=weights, cluster=cluster, on_iteration=on_iteration
-    )
+    fit, loading = learner.clone(random_state=first + run), list[float]()
+    # Whoever runs first would otherwise be charged for compiling or loading the kernels.
+    with install_timer("numba:compiler_lock", loading.append):
+        fit.fit(df, weights=weights, cluster=cluster, on_iteration=on_iteration)
+    fit._keep(seconds=max(fit.seconds_ - sum(loading), 0.0))
     return finished(fit)
 
 
@@ -88,16 +85,6 @@ def finished(fit: Learner) -> Learner:
     if fit.partial_:
         raise KeyboardInterrupt
     return fit
-
-
-def _warm_up(learner: Learner) -> None:
-    """Load the compiled code, once a process, or the first learner would be charged for it."""
-    method = learner.clone(**_OF_THE_TABLE)
-    if (key := (type(method), repr(method))) not in _warmed_up:
-        first = np.arange(60) % 2.0
-        table = pd.DataFrame({"a": first, "b": first, "c": first})
-        finished(method.fit(table.mask(np.eye(60, 3, dtype=bool))))
-        _warmed_up.add(key)
 
 
 def _names(learners: list[Learner]) -> list[str]:

@@ -1,7 +1,9 @@
 import pickle
+import time
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -282,3 +284,19 @@ def test_a_cluster_is_held_out_whole():
     assert by_team.scores["accuracy"].mean() < by_row.scores["accuracy"].mean() - 0.15
     with pytest.raises(bn.DataError, match="40 folds need as many clusters, but there are 30"):
         bn.compare(df, cluster="team", folds=40)
+
+
+def test_no_learner_is_charged_for_compiling(monkeypatch):
+    """The clock stands still, but for an hour that passes under numba's lock."""
+    now = [0.0]
+    for module, clock in ((time, "perf_counter"), (numba.core.event, "timer")):
+        monkeypatch.setattr(module, clock, lambda: now[0])
+
+    def compile_slowly(_):
+        with numba.core.compiler_lock.global_compiler_lock:
+            now[0] += 3600
+
+    df = bn.datasets.network("asia").sample(100, random_state=0)
+    found = bn.compare(df, learners=[bn.BNGS()], folds=2, on_iteration=compile_slowly)
+    assert now[0] > 0
+    assert not found.scores["seconds"].any()
