@@ -5,7 +5,7 @@ table first, so that no figure includes compilation. A feature that repeats the 
 out where that would take minutes.
 
 `--first` gives the CPU seconds of each feature's first call on the small table, compiling included,
-after one fit in a fresh install. The target is 5 s.
+after one fit in a fresh install. The target is 5 s. A forecast and a timeline follow their own fit.
 """
 
 import argparse
@@ -25,7 +25,7 @@ import bnwidget as bn
 from tests.network.oracle import questionnaire
 
 SHAPES = {"small": (500, 8), "wide": (5000, 80), "long": (1_000_000, 12)}
-FIT = "BNGS.fit"
+FIT, WAVES = "BNGS.fit", "TransferDBN.fit, 3 waves"
 
 
 def survey(rows, columns):
@@ -97,7 +97,7 @@ def features(df, folder, refits=True):
         "arc_strength(2)": lambda: fit().arc_strength(2, random_state=0),
         "compare(folds=2) to HTML": lambda: bn.compare(df, folds=2, progress=False).to_html(page),
         "compare_groups": lambda: bn.compare_groups(df, "q3", **quiet),
-        "TransferDBN.fit, 3 waves": dbn,
+        WAVES: dbn,
         "forecast": lambda: dbn().forecast(df, time=0),
         "TimelineView to HTML": lambda: bn.TimelineView(dbn()).to_html(page),
     }
@@ -130,6 +130,8 @@ def first_calls(folder):
     shutil.copytree(kernels, folder / "kernels")
     for title, feature in each.items():
         if not os.fork():
+            if title in ("forecast", "TimelineView to HTML"):
+                each[WAVES]()
             print(f"{seconds(feature, cpu_time):5.2f}  {title}", flush=True)
             os._exit(0)
         os.wait()
