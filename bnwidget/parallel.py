@@ -1,5 +1,6 @@
 """Many fits at once, on joblib: the one way that bootstraps and grids use more than one core."""
 
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from numbers import Integral
@@ -7,7 +8,7 @@ from typing import Any, TypeVar
 from warnings import catch_warnings, filterwarnings
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from bnwidget.checks import check_whole
@@ -17,6 +18,8 @@ from bnwidget.progress import quiet_bar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _JOBS_A_ROUND = 4
+# A quicker job is mostly Python, for which threads only queue. Each thread copies the rows.
+_SLOW_SECONDS, _MOST_THREADS = 0.1, 4
 
 
 def run_jobs(
@@ -27,6 +30,7 @@ def run_jobs(
     n_jobs: int | None = None,
     title: str = "",
     progress: bool = True,
+    threads: bool = False,
 ) -> list[Result]:
     """Call `work(job, seed)` for each job, and return the results in the jobs' order.
 
@@ -45,6 +49,7 @@ def run_jobs(
             `joblib.parallel_config`, such as a Dask cluster, and otherwise means 1.
         title: The progress bar's label.
         progress: Whether a bar shows once the work has taken a second.
+        threads: Whether slow jobs share the cores in threads, where no one has asked for workers.
     """
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or not n_jobs):
         raise SettingError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}")
@@ -53,11 +58,12 @@ def run_jobs(
     seeds = np.random.default_rng(random_state).integers(2**31, size=len(jobs)).tolist()
     calls = [delayed(work)(job, seed) for job, seed in zip(jobs, seeds, strict=True)]
     results: list[Result] = []
+    threads &= n_jobs is None and get_active_backend()[1] is None and effective_n_jobs(None) == 1
     bar = quiet_bar(title, progress, total=len(jobs))
     with bar, catch_warnings():
         filterwarnings("ignore", ".*adjusting the input task iterator", module="joblib")
         try:
-            with closing(_outcomes(calls, n_jobs)) as outcomes:
+            with closing(_in_threads(calls) if threads else _outcomes(calls, n_jobs)) as outcomes:
                 for result in outcomes:
                     if getattr(result, "partial_", False):
                         raise KeyboardInterrupt
@@ -67,6 +73,18 @@ def run_jobs(
             if not results:
                 raise
     return results
+
+
+def _in_threads(calls: Sequence[Any]) -> Generator[Any, None, None]:
+    """One at a time, until a job proves slow."""
+    for done, (work, arguments, _) in enumerate(calls, 1):
+        started = time.process_time()
+        yield work(*arguments)
+        # The first may have had to load its kernels.
+        if done > 1 and time.process_time() - started > _SLOW_SECONDS:
+            count = min(cpu_count(), _MOST_THREADS)
+            yield from Parallel(count, "threading", return_as="generator")(calls[done:])
+            return
 
 
 def _outcomes(calls: Sequence[Any], n_jobs: int | None) -> Generator[Any, None, None]:

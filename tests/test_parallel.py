@@ -1,9 +1,11 @@
+import threading
 from types import SimpleNamespace
 
 import pytest
 from joblib import parallel_config
 
 import bnwidget as bn
+from bnwidget import parallel
 from bnwidget.parallel import run_jobs
 
 
@@ -59,3 +61,33 @@ def test_an_interrupt_keeps_what_has_finished():
 def test_a_bad_number_of_workers_is_refused(n_jobs):
     with pytest.raises(bn.SettingError, match="n_jobs"):
         run_jobs(echo, [1], random_state=0, n_jobs=n_jobs)
+
+
+@pytest.fixture
+def all_slow(monkeypatch):
+    monkeypatch.setattr(parallel, "_SLOW_SECONDS", -1)
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 3)
+
+
+@pytest.mark.usefixtures("all_slow")
+def test_slow_jobs_take_threads_unless_workers_were_chosen():
+    def threads(**settings):
+        found = run_jobs(lambda *_: threading.get_ident(), range(9), random_state=0, **settings)
+        return set(found) - {threading.get_ident()}
+
+    assert threads(threads=True)
+    assert not threads()
+    assert not threads(threads=True, n_jobs=1)
+    with parallel_config(n_jobs=1):
+        assert not threads(threads=True)
+
+
+def test_threads_change_no_link_and_no_answer(request):
+    def answers():
+        fit = bn.BNGS(random_state=0).fit(bn.datasets.table("acs12").head(400))
+        return fit.links().to_dict(), fit.query("edu", {"gender": "male"}).to_dict()
+
+    with parallel_config(n_jobs=1):
+        alone = answers()
+    request.getfixturevalue("all_slow")
+    assert answers() == alone

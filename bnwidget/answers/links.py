@@ -57,6 +57,7 @@ def find_links(fit: Learner, n_jobs: int | None) -> tuple[Link, ...]:
         n_jobs=n_jobs,
         title="Links",
         progress=fit.progress,
+        threads=True,
     )
     if len(graphs) < count:
         raise KeyboardInterrupt

@@ -108,6 +108,7 @@ class Completions:
             random_state=seed,
             title="Imputations",
             progress=self.progress,
+            threads=True,
         )
         if len(draws) < self.count:
             raise KeyboardInterrupt
