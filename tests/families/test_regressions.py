@@ -224,3 +224,14 @@ def test_the_quick_exponential_and_logarithm_have_five_digits():
     assert [*map(exp, powers)] == pytest.approx(np.exp(powers.astype(float)), rel=1e-5, abs=0)
     assert [*map(log, np.exp(powers[powers > 0]))] == pytest.approx(powers[powers > 0], abs=1e-5)
     assert 0 < exp(np.float32(-1e30)) < exp(np.float32(1e30)) < np.inf
+
+
+def test_a_logistic_fit_ends_in_the_same_place_from_a_start_near_it(plain):
+    terms, ridges = plain.straight(X, Z), np.full((2, 2), 0.1)
+    own = plain.table.variables[KIND], plain.bases[KIND], KIND, terms
+    every, few = (
+        Sample(plain.cells.terms, plain.cells.codes[KIND], np.float32(kept), used=terms)
+        for kept in (np.ones(ROWS), plain.cells.terms[terms[0]] > 1)
+    )
+    found = regress(*own, every, ridges, near=regress(*own, few, ridges))
+    assert found.slopes == pytest.approx(regress(*own, every, ridges).slopes, abs=0.01)

@@ -16,7 +16,7 @@ from bnwidget.arrays import Flags, Floats, Rows, Singles, Values
 from bnwidget.data.table import CodedTable
 from bnwidget.families.mixed.chain import follow_up_evidence
 from bnwidget.families.model import normalised
-from bnwidget.families.regressions.family import Sample, regress
+from bnwidget.families.regressions.family import Regression, Sample, regress
 from bnwidget.learn.result import Correction
 from bnwidget.network import batch
 
@@ -150,7 +150,8 @@ class Lesson(NamedTuple):
             Misfit(misses * self.weights, by_row * self.weights, overall),
         )
 
-    def correction(self, plan: Plan) -> Correction:
+    def correction(self, plan: Plan, near: Regression | None = None) -> Correction:
+        """The fit begins from one that is `near` it, under the same plan."""
         model, node = self.completion.model, self.node
         variable, basis = model.variables[node], model.bases[node]
         measured, ridges = basis.ruler is not None, plan.precisions
@@ -158,9 +159,8 @@ class Lesson(NamedTuple):
         columns = np.arange(ridges.shape[1])
         if not measured:
             sample = Sample(terms, self.values, self.weights, self.trust * self.answer)
-            return Correction(
-                plan.terms, regress(variable, basis, node, columns, sample, ridges), self.trust
-            )
+            fitted = regress(variable, basis, node, columns, sample, ridges, near=near)
+            return Correction(plan.terms, fitted, self.trust)
         # For a measurement, the trust is one more slope.
         terms[-1] = self.answer
         sample = Sample(terms, self.values - self.answer[0], self.weights)

@@ -72,7 +72,9 @@ class Sampler:
         for left in reversed(range(self.rounds.max())):
             for node in (node for node in self.plans if left < self.rounds[node]):
                 lesson = Lesson.of(completion, node, self._weights(node, left, *luck))
-                _redraw(lesson, self.plans[node], None if left else numbers, rng)
+                plan = self.plans[node]
+                correction = lesson.correction(plan, self.first[node].regression)
+                _redraw(lesson, plan, correction, None if left else numbers, rng)
         return replace(self.table, codes=completion.cells.codes.T, numbers=numbers).take(
             self.wanted
         )
@@ -89,10 +91,15 @@ class Sampler:
         return weights * (1 + np.sqrt(2 * share - 1) * (factors - 1)) if share > 0.5 else weights
 
 
-def _redraw(lesson: Lesson, plan: Plan, numbers: dict[str, Floats] | None, rng: Generator) -> None:
+def _redraw(
+    lesson: Lesson,
+    plan: Plan,
+    correction: Correction,
+    numbers: dict[str, Floats] | None,
+    rng: Generator,
+) -> None:
     """Where `numbers` are wanted, each is that of a row that the model finds alike."""
-    completion: Completion = lesson.completion
-    node, correction = lesson.node, lesson.correction(plan)
+    completion, node = lesson.completion, lesson.node
     gaps, belief = completion.gaps[node], completion.belief(node, correction)
     values = belief.quantile(rng.random(len(gaps)))
     if numbers is not None and (ruler := belief.basis.ruler) is not None:

@@ -155,8 +155,12 @@ def regress(
     sample: Sample,
     ridges: Floats,
     summary: Summary | None = None,
+    near: Regression | None = None,
 ) -> Regression:
-    """`ridges[response, term]` is the precision of each slope's normal prior."""
+    """`ridges[response, term]` is the precision of each slope's normal prior.
+
+    A logistic fit takes fewer steps from one that is `near` it, on the same terms.
+    """
     terms, values, weights, offsets, used = sample
     used = np.arange(len(terms)) if used is None else used
     loadings, width = basis.by_state[: len(ridges)], len(used)
@@ -186,9 +190,12 @@ def regress(
     )
     codes = np.ascontiguousarray(values, dtype=np.int16)
     y = Outcome(codes, weights, loadings.ravel(), len(loadings), shares, offsets)
-    maximise(terms, used, moments, y, room, not len(offsets), 0.02)
     intercepts, slopes = room.vectors[0, : len(shares)], room.vectors[0, len(shares) :]
     slopes = slopes[: ridges.size].reshape(ridges.shape)
+    if near is not None:
+        slopes[:] = near.slopes
+        intercepts[:] = (near.intercepts + slopes @ means[:width] @ loadings) * (shares > 0)
+    maximise(terms, used, moments, y, room, near is None and not len(offsets), 0.02)
     intercepts = np.where(shares > 0, intercepts - slopes @ means[:width] @ loadings, -1e4)
     return Regression(child, columns, slopes.astype(np.float32), intercepts.astype(np.float32))
 
