@@ -128,10 +128,16 @@ def _likelihood(
                 centre -= own[j] * means[j]
             for row in range(rows):
                 eta[row] = F(centre)
-            for j in range(width):
-                x, factor = terms[columns[j]][start:], F(own[j])
+            for j in range(0, width, 3):  # Three terms a pass; a repeat of the last counts for 0.
+                j1, j2 = min(j + 1, width - 1), min(j + 2, width - 1)
+                x, x1, x2 = (
+                    terms[columns[j]][start:],
+                    terms[columns[j1]][start:],
+                    terms[columns[j2]][start:],
+                )
+                f, f1, f2 = F(own[j]), F(own[j1] * (j1 > j)), F(own[j2] * (j2 > j1))
                 for row in range(rows):
-                    eta[row] += factor * x[row]
+                    eta[row] += f * x[row] + f1 * x1[row] + f2 * x2[row]
         for row in range(rows):
             seen[row], mass[row], codes[row] = F(0), F(0), given[row]
         for k in range(states):
@@ -169,11 +175,25 @@ def _likelihood(
                 residual, factor = b[k], y.loadings[d * states + k]
                 for row in range(rows):
                     pull[row] += factor * residual[row]
-            for j in range(width):
-                x, centre32, part = terms[columns[j]][start:], F(means[j]), F(0)
+            own = slope[states + d * width :]
+            for j in range(0, width, 3):
+                j1, j2 = min(j + 1, width - 1), min(j + 2, width - 1)
+                x, x1, x2 = (
+                    terms[columns[j]][start:],
+                    terms[columns[j1]][start:],
+                    terms[columns[j2]][start:],
+                )
+                f = f1 = f2 = F(0)
                 for row in range(rows):
-                    part += pull[row] * (x[row] - centre32)
-                slope[states + d * width + j] += part
+                    p = pull[row]
+                    f, f1, f2 = f + p * x[row], f1 + p * x1[row], f2 + p * x2[row]
+                own[j] += f
+                own[j1] += f1 * F(j1 > j)
+                own[j2] += f2 * F(j2 > j1)
+    for d in range(responses):  # As if the terms had been centred.
+        for k in range(states):
+            for j in range(width):
+                slope[states + d * width + j] -= y.loadings[d * states + k] * slope[k] * means[j]
     return total
 
 
