@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from copy import copy
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from bnwidget.families.chain import Chain
 from bnwidget.families.tables.additive import additive_fit
 from bnwidget.families.tables.counts import Tally, index, push_family
 from bnwidget.families.tables.scores import BROAD, Score, marginal_likelihood, observed_scan
+from bnwidget.families.tables.weak import weak_gain
 from bnwidget.families.tolls import A_COMBINATION, IN_REGRESSION, IN_TABLE
 from bnwidget.jit import inner, kernel
 from bnwidget.linking import Closure, Handle, address, call
@@ -69,10 +71,15 @@ class Scorer:
             regressions = self.regressions.handle if self.regressions else (0, 0)
             # Where there are regressions, they are the better additive families.
             wanted = score.additive and not self.regressions
-            additive = address(additive_fit, self.tally, 0) if wanted else 0
+            additive = address(additive_fit, self.tally, 0, 0.0) if wanted else 0
             bench = _Bench(self.tally, score, regressions, additive, self.measured, self.continuous)
             self._judges[id(score)] = Closure(_family_score, bench, 0, _NONE, TABLE)
         return self._judges[id(score)].handle
+
+    @cached_property
+    def _weak(self) -> int:
+        """The address of `weak_gain`, or 0 where regressions do its work."""
+        return 0 if self.regressions else address(weak_gain, _NONE, self.tally.work, 0, 0, 0)
 
     def family(self, score: Score, child: int, parents: Iterable[int]) -> float:
         return float(self._scan(score, child, listed(parents), _NONE)[0])
@@ -95,7 +102,7 @@ class Scorer:
         A parent numbered `len(wanted)` too high is given as it was observed, and not as repaired.
         """
         gains, parents = blank_gains(wanted, given)
-        observed_scan(self.tally, _ON_OBSERVED, child, parents, gains)
+        observed_scan(self.tally, _ON_OBSERVED, self._weak, child, parents, gains)
         return gains
 
     def prospects(self, child: int, given: Iterable[int], wanted: Flags, shares: Floats) -> Floats:
@@ -167,4 +174,4 @@ def _family_score(bench: Sequence[_Bench], child: int, parents: Ints, way: int) 
         return -math.inf
     level = len(parents) + 1
     fit = marginal_likelihood(score, t.tables[level], t.lengths[level], t.lengths[1])
-    return (max(fit, call(additive, (t, level))) if additive else fit) - cost
+    return (max(fit, call(additive, (t, level, fit))) if additive else fit) - cost

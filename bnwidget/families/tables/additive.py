@@ -6,6 +6,8 @@ weak parent. Survey answers have many weak causes that barely interact, and this
 
 import math
 
+import numpy as np
+
 from bnwidget.families.tables.counts import UNIT, Tally
 from bnwidget.jit import inner
 
@@ -14,45 +16,66 @@ _TRACE = 1e-3  # of a row, to keep empty margins from dividing by zero
 
 
 @inner
-def additive_fit(t: Tally, level: int) -> float:
-    """The BIC of the table at `level`, fitted to its margins by iterative proportional fitting."""
-    table, states, cells = t.tables[level], t.lengths[1], t.lengths[level]
-    fitted, totals, wanted, found = t.work[0], t.work[1], t.work[2], t.work[3]
-    rows = t.tables[0, 0] / UNIT
-    for start in range(0, cells, states):
-        totals[start] = 0.0
-        for cell in range(start, start + states):
-            totals[start] += table[cell] / UNIT
-            fitted[cell] = 1.0
-    for _ in range(_ROUNDS):
-        for axis in range(1, level):
-            stride = t.lengths[axis]
-            values = t.lengths[axis + 1] // stride
-            for cell in range(values * states):
-                wanted[cell] = found[cell] = _TRACE
-            for scaling in range(2):
-                for start in range(0, cells, states):
-                    if not totals[start]:
-                        continue
-                    margin, mass = start // stride % values * states, 0.0
-                    for state in range(states):
-                        if scaling:
-                            fitted[start + state] *= wanted[margin + state] / found[margin + state]
-                        mass += fitted[start + state]
-                    for state in range(states):
-                        fitted[start + state] /= mass
-                        if not scaling:
-                            wanted[margin + state] += table[start + state] / UNIT
-                            found[margin + state] += fitted[start + state] * totals[start]
-    fit = -(states - 1) * math.log(1 + rows / states) / 2
+def additive_fit(t: Tally, level: int, to_beat: float) -> float:
+    """The BIC of the table at `level`, fitted to its margins by iterative proportional fitting.
+
+    It is -inf if even a perfect fit would fall short of `to_beat`.
+    """
+    u = np.uint64  # Unsigned indices spare numba a test for negative ones.
+    table, states, rows = t.tables[level], u(t.lengths[1]), t.tables[0, 0] / UNIT
+    counts, fitted, totals, found = t.work[0], t.work[1], t.work[2], t.work[3]
+    wanted, margins = t.work[4], t.margins
+    cost, perfect = (states - 1) * math.log(1 + rows / states) / 2, 0.0
     for axis in range(1, level):
         values = t.lengths[axis + 1] // t.lengths[axis]
-        fit -= (values - 1) * (states - 1) * math.log(1 + rows / (values * states)) / 2
-    for cell in range(cells):
-        if table[cell]:
-            fit += (
-                table[cell]
-                / UNIT
-                * math.log(fitted[cell] if level > 1 else table[cell] / UNIT / rows)
-            )
-    return float(fit)
+        cost += (values - 1) * (states - 1) * math.log(1 + rows / (values * states)) / 2
+    used = u(0)  # Only combinations of the parents that occur are listed.
+    for start in range(0, t.lengths[level], t.lengths[1]):
+        total = 0.0
+        for state in range(states):
+            own = counts[used * states + state] = table[u(start) + state] / UNIT
+            fitted[used * states + state] = 1.0
+            if own:
+                total += own
+                perfect += own * math.log(own)
+        if total:
+            perfect -= total * math.log(total)
+            totals[used], margins[0, used] = total, start
+            used += u(1)
+    if level < 3 or perfect - cost <= to_beat:
+        return perfect - cost if level < 3 else -math.inf
+
+    end = 0  # The parents' margins lie one after another.
+    for axis in range(1, level):
+        stride = np.uint32(t.lengths[axis])
+        values = np.uint32(t.lengths[axis + 1]) // stride
+        for cell in range(end, end + values * t.lengths[1]):
+            wanted[cell], found[cell] = _TRACE, 1.0
+        for row in range(used):
+            margins[axis, row] = end + np.uint32(margins[0, row]) // stride % values * t.lengths[1]
+            for state in range(states):
+                wanted[u(margins[axis, row]) + state] += counts[row * states + state]
+        end += values * t.lengths[1]
+    # Each pass scales by the last parent's factors, and sums the margins of the next.
+    factors, last, axis = t.work[5], 1, 1
+    for cell in range(end):
+        factors[cell] = 1.0
+    for _ in range(_ROUNDS * (level - 1) + 1):
+        for cell in range(end):
+            found[cell] = _TRACE
+        for row in range(used):
+            at, by, into, mass = row * states, u(margins[last, row]), u(margins[axis, row]), 0.0
+            for state in range(states):
+                fitted[at + state] *= factors[by + state]
+                mass += fitted[at + state]
+            mass = totals[row] / mass
+            for state in range(states):
+                fitted[at + state] *= mass
+                found[into + state] += fitted[at + state]
+        for cell in range(end):
+            factors[cell] = wanted[cell] / found[cell]
+        last, axis = axis, axis + 1 if axis + 1 < level else 1
+    for cell in range(used * states):
+        if counts[cell]:
+            perfect += counts[cell] * math.log(fitted[cell] / counts[cell])
+    return perfect - cost

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bnwidget.arrays import Floats, Ints
+from bnwidget.arrays import Floats, Ints, Rows
 from bnwidget.data.variable import Codes
 from bnwidget.jit import inner, kernel
 
@@ -72,7 +72,8 @@ class Tally(NamedTuple):
     lengths: Ints  # [level] -> the cells in its table
     tables: Ints  # [level, cell]; the first column pushed varies fastest
     cells: Codes  # [level, row]
-    work: Floats  # room for scoring a table
+    work: Floats  # room for scoring a table, as is the next
+    margins: Rows
 
     @classmethod
     def of(cls, data: Index) -> "Tally":
@@ -81,7 +82,8 @@ class Tally(NamedTuple):
         tables[0, 0] = data.weights.sum()
         stacked, lengths = np.full(levels, -1, dtype=np.int64), np.ones(levels, dtype=np.int64)
         cells = np.zeros((levels, len(data.weights)), dtype=np.int16)
-        return cls(data, stacked, lengths, tables, cells, np.empty((4, MAX_CELLS)))
+        work, margins = np.empty((8, 2 * MAX_CELLS)), np.empty((levels, MAX_CELLS), dtype=np.int32)
+        return cls(data, stacked, lengths, tables, cells, work, margins)
 
 
 @kernel

@@ -10,6 +10,7 @@ from scipy.special import gammaln, xlogy
 from bnwidget.arrays import Floats, Ints
 from bnwidget.families.tables.counts import MAX_CELLS, MAX_PARENTS, UNIT, Tally, push, push_family
 from bnwidget.jit import inner, kernel
+from bnwidget.linking import call
 
 _STEPS, _TABULATED = 32, 64
 _FINE = 2.0**24  # Sums of whole multiples of 1 / _FINE nats are the same in any order.
@@ -32,14 +33,19 @@ class Score(NamedTuple):
     """A family's log marginal likelihood under the best of a few priors, less a cost an arc.
 
     A prior has `strength` imaginary rows. With a `spread` of 1 they are shared out over the whole
-    table (BDeu, which scores equivalent graphs alike); with 0 each row of the table has them all.
-    With `additive`, the parents may instead act separately. For `tolls`, see `cluster_tolls`.
+    table (BDeu); with 0 each row of the table has them all. With `additive`, the parents may
+    instead act separately. For `tolls`, see `cluster_tolls`.
+
+    One BDeu prior scores equivalent graphs alike, but each family's best does not. A `joint` score
+    does: it is that of the family's counts under their best prior, less that of the parents' counts
+    under theirs.
     """
 
     strengths: Floats
     spreads: Floats
     arc_cost: float
     additive: int  # 0 or 1, as a `Closure` can hold no bool
+    joint: int
     tolls: Floats
 
     def cost(self, a: int, b: int) -> float:
@@ -53,10 +59,12 @@ class Score(NamedTuple):
         a_table: Sequence[float] = (),
         a_row: Sequence[float] = (),
         additive: bool = False,
+        joint: bool = False,
     ) -> "Score":
         strengths = np.array([*a_table, *a_row], dtype=float)
         spreads = np.array([1.0] * len(a_table) + [0.0] * len(a_row))
-        return cls(strengths, spreads, float(arc_cost), int(additive), np.empty((0, 0, 0)))
+        tolls = np.empty((0, 0, 0))
+        return cls(strengths, spreads, float(arc_cost), int(additive), int(joint), tolls)
 
 
 ARC_COST = 5.0
@@ -82,32 +90,42 @@ def _log_gamma(x: float) -> float:
 @inner
 def marginal_likelihood(score: Score, table: Ints, cells: int, states: int) -> float:
     """Of a Tally's table, in which the child varies fastest; in nats."""
-    best = -math.inf
+    best, best_parents = -math.inf, -math.inf if score.joint else 0.0
     for prior in range(len(score.strengths)):
         mass = score.strengths[prior] / (cells // states if score.spreads[prior] else 1)
         share = mass / states
-        total, filled, used = 0, 0, 0
+        of_cells, of_rows, filled, used, rows = 0, 0, 0, 0, 0
         for start in range(0, cells, states):
             in_row = 0
             for cell in range(start, start + states):
                 seen = table[np.uint32(cell)]
                 if seen:
-                    total += int(_log_gamma(seen / UNIT + share) * _FINE)
+                    of_cells += int(_log_gamma(seen / UNIT + share) * _FINE)
                     in_row += seen
                     filled += 1
             if in_row:
-                total -= int(_log_gamma(in_row / UNIT + mass) * _FINE)
+                of_rows += int(_log_gamma(in_row / UNIT + mass) * _FINE)
+                rows += in_row
                 used += 1
-        best = max(best, total / _FINE + used * _log_gamma(mass) - filled * _log_gamma(share))
-    return best
+        family = of_cells / _FINE - filled * _log_gamma(share)
+        parents = of_rows / _FINE - used * _log_gamma(mass)
+        if score.joint:
+            strength = score.strengths[prior]
+            both = _log_gamma(strength) - _log_gamma(strength + rows / UNIT)
+            best, best_parents = max(best, family + both), max(best_parents, parents + both)
+        else:
+            best = max(best, family - parents)
+    return best - best_parents
 
 
 @kernel
-def observed_scan(t: Tally, score: Score, child: int, parents: Ints, gains: Floats) -> None:
+def observed_scan(
+    t: Tally, score: Score, weak: int, child: int, parents: Ints, gains: Floats
+) -> None:
     """Replace each finite entry of `gains` by what that node would add to `parents`.
 
     Both ends of the arc are read from the second half of the columns. Those hold one more state,
-    for a gap, and rows in that state are left out.
+    for a gap, and rows in that state are left out. `weak` is the address of `weak_gain`, or 0.
     """
     nodes, sizes, level = len(gains), t.data.sizes, len(parents) + 1
     has_room = level <= MAX_PARENTS and push_family(t, child + nodes, parents)
@@ -130,3 +148,7 @@ def observed_scan(t: Tally, score: Score, child: int, parents: Ints, gains: Floa
                     alone[row * states + state] += found
         fit = marginal_likelihood(score, joint, sizes[other] * rows * states, states)
         gains[other] = fit - marginal_likelihood(score, alone, rows * states, states)
+        if weak:
+            both = joint[: sizes[other] * rows * states]
+            gain = call(weak, (both, t.work, states, rows * states, sizes[other]))
+            gains[other] = max(gains[other], gain)

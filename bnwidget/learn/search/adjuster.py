@@ -17,18 +17,21 @@ from bnwidget.families.scorer import Scorer
 from bnwidget.families.tables.family import Tables
 from bnwidget.families.tables.scores import ARC_COST, BROAD, Score
 from bnwidget.learn.draft import Draft
-from bnwidget.learn.history import Revision
+from bnwidget.learn.history import Phase, Revision
 from bnwidget.learn.loop import State
 from bnwidget.learn.problem import Problem
 from bnwidget.learn.search.observed import ObservedEvidence
-from bnwidget.learn.search.order_search import candidate_parents, search_orders
+from bnwidget.learn.search.order_search import candidate_parents, reoriented, search_orders
 from bnwidget.learn.search.schedule import REGRESSIONS, TABLES, Pace, Schedule
 from bnwidget.learn.tree import start_from_tree
 from bnwidget.network.structure import Adjacency, Structure, ordering
 
-# Priors that favour one of two equivalent graphs misdirect arcs, so they are let in only at the
-# last, with the order fixed. They then keep the weak dependences that surveys are full of.
-_SCORE, _LAST_SCORE = Score.of(ARC_COST, a_table=[2, 8]), BROAD
+# Each keeps more of the weak dependences that surveys are full of, and is slower than the last.
+_SCORES: dict[Phase, Score] = {
+    "exploring": Score.of(ARC_COST, a_table=[2, 8]),
+    "finishing": Score.of(ARC_COST, a_table=[2, 8], additive=True),
+    "last": BROAD,
+}
 _BEST_PAIRS, _BEST_GIVEN_PARENTS = 5, 3
 _SCANNED = 80  # In a wider table, a node meets the others over several iterations.
 
@@ -75,7 +78,7 @@ class Search:
 
     def __call__(self, state: State, rng: Generator) -> tuple[State, Revision]:
         problem, memory, phase = self.problem, state.memory, state.memory.schedule.phase
-        score = problem.priced(_LAST_SCORE if phase == "last" else _SCORE)
+        score = problem.priced(_SCORES[phase])
         if phase != "exploring" and memory.judge is None:
             memory = self._with_judge(state, rng)
         scorer, limits = memory.judge or problem.families.score(state.chain), problem.constraints
@@ -88,6 +91,8 @@ class Search:
         found, ranks = search_orders(
             scorer, score, limits, near, memory.graph, memory.ranks, *self._moves(state), rng
         )
+        if phase == "last" and not scorer.regressions:
+            found = reoriented(scorer, limits, problem.pairs.association, found, rng)
 
         draft = Draft(problem, state.structure)
         draft.become(found)

@@ -15,7 +15,7 @@ from bnwidget.families.tables.scores import Score
 from bnwidget.learn.knowledge import Constraints
 from bnwidget.learn.search.walker import MAX_CANDIDATES, Found, Ground, Walker, crossed
 from bnwidget.memo import memo
-from bnwidget.network.structure import Adjacency, Structure, adjacency, from_adjacency
+from bnwidget.network.structure import Adjacency, Structure, adjacency, from_adjacency, ordering
 from bnwidget.threads import in_threads
 
 T = TypeVar("T")
@@ -24,6 +24,9 @@ _ANNEALERS, _KICKERS = 2, 4
 _ROUNDS, _FEWEST_KICKS = 3, 6  # the latter for one walker in one round
 _DARING = 50.0  # nats, at first
 _SLOTS_A_NODE, _SLOTS_A_KICK, _MOST_SLOTS = 2**10, 2**11, 2**22
+# No link is worth giving up for a direction.
+_FOR_DIRECTIONS = Score.of(-1e4, a_table=[2, 8, 32, 128, 512], joint=True)
+_TURNING_SWEEPS = 16
 
 
 def candidate_parents(
@@ -42,11 +45,29 @@ def candidate_parents(
                 near[other, parent] = True
             for grandparent in structure[parent]:
                 near[grandparent, child] = True
-    near = (near | near.T) & limits.allowed
+    return _affordable((near | near.T) & limits.allowed, present, merit)
+
+
+def _affordable(near: Adjacency, present: Adjacency, merit: Floats) -> Adjacency:
     for child in np.flatnonzero(near.sum(axis=0) > MAX_CANDIDATES).tolist():
         ranked = np.lexsort((merit[child], present[child], present[:, child], near[:, child]))
         near[ranked[:-MAX_CANDIDATES], child] = False
     return near
+
+
+def reoriented(
+    scorer: Scorer, limits: Constraints, merit: Floats, structure: Structure, rng: Generator
+) -> Structure:
+    """The same links, pointing as a score would have them that favours no equivalent graph.
+
+    Scores that find weak links well also prefer one direction where the data do not. One false
+    collider at a hub then directs all its arcs.
+    """
+    present = adjacency(structure)
+    near = _affordable((present | present.T) & limits.allowed, present, merit)
+    ranks = np.argsort(ordering(structure))
+    team = _Team(scorer, _FOR_DIRECTIONS, limits, lambda _: near, rng, 0)
+    return from_adjacency(team.annealed(structure, ranks, _TURNING_SWEEPS).arcs)
 
 
 def search_orders(
