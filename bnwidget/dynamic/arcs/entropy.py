@@ -12,7 +12,7 @@ from bnwidget.dynamic.arcs.steady import acyclic
 from bnwidget.dynamic.columns import Parents, extra_names, numbered, only_observed, tabulate
 from bnwidget.families.chain import Chain
 from bnwidget.families.tables.gibbs import sweep
-from bnwidget.families.tables.priors import fitted_prior
+from bnwidget.families.tables.priors import fitted_priors
 from bnwidget.families.tables.scores import bic, log_likelihood
 from bnwidget.learn.greedy import choose_parents
 from bnwidget.learn.knowledge import Constraints
@@ -81,7 +81,7 @@ def _repaired(table: CodedTable, rng: np.random.Generator) -> CodedTable:
     sweep(
         chain,
         structure,
-        list(map(fitted_prior, chain.family_counts(structure))),
+        fitted_priors(chain.family_counts(structure)),
         _REPAIR_SWEEPS,
         rng,
     )

@@ -13,7 +13,7 @@ from bnwidget.dynamic.columns import LEAVING, TIME, Labels, Parents, numbered, t
 from bnwidget.dynamic.results import Trace
 from bnwidget.families.chain import Chain
 from bnwidget.families.tables.gibbs import sweep
-from bnwidget.families.tables.priors import fitted_prior, probabilities
+from bnwidget.families.tables.priors import fitted_priors, probabilities
 from bnwidget.families.tables.scores import log_likelihood
 from bnwidget.network.network import Network
 
@@ -81,7 +81,7 @@ class Sampler:
             return np.full_like(counts, 1 if given else max(1, size / 3))
         if self.parents.get(name) == (LEAVING,):
             return np.ones_like(counts) * PRIOR_ROWS * marginal(tabulate(self.table, [name]))
-        return fitted_prior(counts)
+        return fitted_priors([counts])[0]
 
     @property
     def labels(self) -> Codes:

@@ -6,9 +6,9 @@ from bnwidget.data.table import CodedTable
 from bnwidget.families.chain import Chain
 from bnwidget.families.model import Fitted
 from bnwidget.families.scorer import Scorer
-from bnwidget.families.tables.counts import MAX_CELLS
+from bnwidget.families.tables.counts import MAX_CELLS, count
 from bnwidget.families.tables.gibbs import sweep
-from bnwidget.families.tables.priors import fitted_prior, smoothed
+from bnwidget.families.tables.priors import fitted_priors, smoothed_together
 from bnwidget.network.structure import Structure
 
 _AVERAGED_ROWS = 60_000
@@ -54,11 +54,12 @@ class Tables:
         self, chain: Chain, structure: Structure, effort: int, rng: np.random.Generator
     ) -> Fitted:
         """Counts are averaged over many repairs, since any one is a noisy guess."""
-        counts = chain.family_counts(structure)
+        counts = [
+            count(chain.observed, chain.weights, chain.sizes, (*parents, node))
+            for node, parents in enumerate(structure)
+        ]
         if not chain.complete:
-            chain = chain.copy()
             sweeps = min(max(_AVERAGED_ROWS // len(chain.weights), 3), 30) * effort
-            sweep(chain, structure, list(map(fitted_prior, counts)), max(sweeps // 4, 1), rng)
-            priors = list(map(fitted_prior, chain.family_counts(structure)))
-            counts = sweep(chain, structure, priors, sweeps, rng)
-        return Fitted(self.variables, list(map(smoothed, counts)))
+            # The priors come from whole rows. Repairs would confirm whichever prior drew them.
+            counts = sweep(chain.copy(), structure, fitted_priors(counts), sweeps, rng)
+        return Fitted(self.variables, smoothed_together(counts))

@@ -13,7 +13,7 @@ from bnwidget.families.chain import Chain, Pool
 from bnwidget.families.model import Fitted
 from bnwidget.families.tables.counts import count
 from bnwidget.families.tables.gibbs import sweep
-from bnwidget.families.tables.priors import fitted_prior, probabilities
+from bnwidget.families.tables.priors import fitted_priors, probabilities
 from bnwidget.learn.problem import Problem
 from bnwidget.network import batch
 from bnwidget.network.network import Network
@@ -64,7 +64,7 @@ class Expectation:
                 self._maximise_exactly(steps)
                 self.exact = True
         if not self.exact:
-            self.priors = list(map(fitted_prior, self.counts))
+            self.priors = fitted_priors(self.counts)
             sweep(self.chain, self.structure, self.priors, steps // 10 + 1, self.rng)
             self.counts = sweep(
                 self.chain, self.structure, self.priors, min(steps, _MAX_SWEEPS), self.rng
@@ -117,7 +117,7 @@ class Expectation:
         before = -math.inf
         for step in range(steps):
             if step < 2 or not step % _PRIOR_EVERY:
-                self.priors = list(map(fitted_prior, self.counts))
+                self.priors = fitted_priors(self.counts)
             counts, now = batch.expected_counts(
                 self._network(), self._rows, self.problem.table.weights
             )

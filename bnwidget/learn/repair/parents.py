@@ -13,7 +13,7 @@ from bnwidget.arrays import Floats, Ints, Rows, Singles
 from bnwidget.data.variable import Codes
 from bnwidget.families.chain import Chain
 from bnwidget.families.model import Fitted
-from bnwidget.families.tables.priors import smoothed
+from bnwidget.families.tables.priors import smoothed_together
 from bnwidget.jit import kernel
 from bnwidget.learn.history import Draws
 from bnwidget.learn.loop import State
@@ -44,7 +44,7 @@ class ParentRepair:
 
     def finish(self, state: State, rng: Generator) -> Fitted:
         counts = state.chain.family_counts(state.structure)
-        return Fitted(self.problem.table.variables, list(map(smoothed, counts)))
+        return Fitted(self.problem.table.variables, smoothed_together(counts))
 
 
 def repair_from_parents(chain: Chain, structure: Structure, sweeps: int, rng: Generator) -> None:

@@ -142,7 +142,7 @@ class Search:
     ) -> Adjacency:
         """Try each node with the others, given its parents: for trials, and for the next search."""
         ranks, allowed = memory.ranks, self.problem.constraints.allowed
-        turns = -(-len(ranks) // _SCANNED)
+        turns = max(-(-len(ranks) // _SCANNED), self.pace.turns)
         in_turn = np.arange(len(ranks)) % turns == memory.number % turns
         factors = observed.prospects(draft, (in_turn | memory.promising) & allowed.T)
         for child in range(len(ranks)):

@@ -26,7 +26,7 @@ _DARING = 50.0  # nats, at first
 _SLOTS_A_NODE, _SLOTS_A_KICK, _MOST_SLOTS = 2**10, 2**11, 2**22
 # No link is worth giving up for a direction.
 _FOR_DIRECTIONS = Score.of(-1e4, a_table=[2, 8, 32, 128, 512], joint=True)
-_TURNING_SWEEPS = 16
+_TURNING_SWEEPS = 8
 
 
 def candidate_parents(

@@ -8,7 +8,6 @@ import numpy as np
 from bnwidget.learn.history import Phase
 from bnwidget.network.structure import Adjacency, Structure, adjacency
 
-_PATIENCE = 6  # iterations without a lasting new arc, after which exploring ends
 _LASTING = 3  # iterations in a row, for an arc to count as lasting
 
 
@@ -23,11 +22,14 @@ class Pace(NamedTuple):
     most_kicks: int = 0
     copies: int = 1  # of a row, in the impartial repairs
     on_all_rows: int = 0  # exploring iterations, after those on a sample
+    patience: int = 6  # iterations without a lasting new arc, after which exploring ends
+    turns: int = 1  # the fewest iterations in which a node meets all the others
 
 
 # Regressions finish on impartial repairs, which need only the outline of a graph to start from.
 # Tables have none, and kicks would only chase the noise of their one repair.
-TABLES, REGRESSIONS = Pace(18, 4, 6, 16, on_all_rows=2), Pace(8, 2, 4, 4, 28, 800, copies=48)
+TABLES = Pace(18, 4, 6, 8, on_all_rows=2, patience=4, turns=2)
+REGRESSIONS = Pace(8, 2, 4, 4, 28, 800, copies=48)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Schedule:
             finishing = min(finishing, (max_iter + 2) // 3)
             exploring = min(exploring, max_iter - finishing)
         # Without gaps no repair has to catch up with the graph.
-        patience = _PATIENCE * effort // (2 if complete else 1)
+        patience = pace.patience * effort // (2 if complete else 1)
         return cls(exploring, finishing, patience, pace.on_all_rows if sampled else 0)
 
     @property
