@@ -4,11 +4,7 @@ from scipy.special import expit, rel_entr
 
 import bnwidget as bn
 from bnwidget.families.tables import priors
-from bnwidget.families.tables.priors import even_prior, fitted_prior, probabilities
-
-
-def smoothed(counts):
-    return probabilities(counts, fitted_prior(counts))
+from bnwidget.families.tables.priors import even_prior, probabilities, smoothed, smoothed_together
 
 
 @pytest.mark.parametrize("shape", [(1,), (3,), (4, 1), (2, 60), (3, 1, 2), (2, 3, 4, 5)])

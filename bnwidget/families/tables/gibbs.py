@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,13 @@ from bnwidget.data.variable import MISSING, Codes
 from bnwidget.families.chain import Chain
 from bnwidget.jit import inner, kernel
 from bnwidget.network.structure import Structure, children, ordering, pairs
+from bnwidget.threads import in_threads
 
 MAX_BLOCK_STATES = 64
 _MOST_SIBLINGS = 24  # A parent of more is pinned down by the others, and dear to draw with each.
 _JOINT_EVERY = 3  # sweeps; drawing pairs of gaps costs as much as all the single draws
+# The parts follow from the table alone, so that the draws do not depend on the cores.
+_GAPS_A_PART, _MOST_PARTS = 10_000, 8
 
 
 def sweep(
@@ -24,30 +28,41 @@ def sweep(
 
     Each draw uses the counts of all other rows plus `priors`, so the tables are integrated out.
     Rows of weight 0 leave the counts alone: with only those, `priors` act as fixed tables.
+    A long table is drawn in parts, which see each other's draws only after the sweep.
     """
     families, order = _Families(structure, chain.sizes), ordering(structure)
     cells = np.empty(chain.codes.shape, dtype=np.int32)
     prior = families.pack(priors)
     table = prior.copy()
     _locate(families.layout, chain.codes, chain.weights, cells, table)
-    blocks = _blocks(chain, structure, order)
-    total = np.zeros_like(table)
-    width = max(MAX_BLOCK_STATES, int(chain.sizes.max()))
-    scratch = np.empty((width + 2, len(structure)), dtype=np.int64), np.empty(width)
-    odds = _Odds.of(chain)
-    singles = len(blocks.members) - len(structure)
+    blocks, odds = _blocks(chain, structure, order, len(table)), _Odds.of(chain)
+    total, width = np.zeros_like(table), max(MAX_BLOCK_STATES, int(chain.sizes.max()))
+    parts, singles = range(blocks.bounds.shape[1] - 1), len(blocks.members) - len(structure)
+
+    def redrawn(first: int, end: int, luck: Singles, part: int) -> Floats:
+        own = table.copy()
+        scratch = np.empty((width + 2, len(structure)), dtype=np.int64), np.empty(width)
+        arrays = odds, chain.codes, chain.weights, cells, own, luck, chain.drawn_from, *scratch
+        _sweep(families.layout, blocks, first, end, part, *arrays)
+        return own
+
+    def redraw(first: int, end: int, luck: Singles) -> Floats:
+        merged, *others = in_threads(partial(redrawn, first, end, luck), parts)
+        for own in others:
+            merged += own - table
+        return merged
+
     for number in range(sweeps):
         luck = rng.random(len(blocks.rows), dtype=np.float32)
-        arrays = odds, chain.codes, chain.weights, cells, table, luck, chain.drawn_from, *scratch
         if not number % _JOINT_EVERY:
-            _sweep(families.layout, blocks, 0, singles, *arrays)
+            table = redraw(0, singles, luck)
         chain.begin_sweep(order)
-        _sweep(families.layout, blocks, singles, len(blocks.members), *arrays)
+        table = redraw(singles, len(blocks.members), luck)
         total += table
     return families.unpack(np.maximum(total / sweeps - prior, 0))
 
 
-def _blocks(chain: Chain, structure: Structure, order: list[int]) -> "_Blocks":
+def _blocks(chain: Chain, structure: Structure, order: list[int], cells: int) -> "_Blocks":
     """Both ends of an arc together, where a row lacks both; then every gap on its own.
 
     Across a nearly deterministic arc, neither end can move without the other.
@@ -62,9 +77,14 @@ def _blocks(chain: Chain, structure: Structure, order: list[int]) -> "_Blocks":
     rows += [chain.gaps[node] for node in order]
     members = joint + [(node, node) for node in order]
     touched = [sorted({a, b, *below[a], *below[b]}) for a, b in members]
+    worth = sum(map(len, chain.gaps)) // max(_GAPS_A_PART, cells)
+    edges = np.linspace(
+        0, len(chain.weights), 1 + min(1 << max(worth.bit_length() - 1, 0), _MOST_PARTS)
+    )
+    edges = edges.astype(np.int32)
     return _Blocks(
         np.array(members, dtype=np.int64),
-        _starts(rows),
+        _starts(rows)[:-1, None] + np.array([own.searchsorted(edges) for own in rows]),
         np.concatenate(rows),
         _starts(touched),
         np.array([family for group in touched for family in group], dtype=np.int64),
@@ -84,7 +104,7 @@ class _Layout(NamedTuple):
 
 class _Blocks(NamedTuple):
     members: Ints  # [block] -> two nodes, or the same one twice
-    row_starts: Ints
+    bounds: Ints  # [block, part] -> where its rows begin
     rows: Rows
     family_starts: Ints
     families: Ints  # those that hold a member
@@ -167,6 +187,7 @@ def _sweep(
     blocks: _Blocks,
     first_block: int,
     end_block: int,
+    part: int,
     odds: _Odds,
     codes: Codes,
     weights: Floats,
@@ -193,7 +214,7 @@ def _sweep(
                 shifts[both, k] = strides[first] * (both // minor) + strides[second] * (
                     both % minor
                 )
-        for at in range(u(blocks.row_starts[block]), u(blocks.row_starts[block + 1])):
+        for at in range(u(blocks.bounds[block, part]), u(blocks.bounds[block, part + 1])):
             row = u(blocks.rows[at])
             weight = weights[row]
             old = u(codes[first, row] * minor + codes[second, row] * paired)

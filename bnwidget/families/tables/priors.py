@@ -23,7 +23,7 @@ _EVEN, _TYPICAL, _ADDITIVE, _NEIGHBOUR = (
 )
 # Imaginary rows for one dominant state, and for each of the others.
 _PEAK, _LEAK = np.array([[8, 40, 200, 100, 30], [0.7, 3, 3, 0.3, 0.003]])[..., None, None]
-_BORROWED = 6.0  # rows of a table that the network's shares count for
+_BORROWED = 8.0  # The network's shares count for at most so many rows of a table.
 _ROUNDS = 3
 
 
@@ -98,19 +98,18 @@ class _Mixture(NamedTuple):
 
 def _shares(mixtures: Sequence[_Mixture]) -> list[Floats]:
     """Each table's weights for its priors, by a few steps of EM."""
-    usual = np.ones(len(_PEAK) + len(_EVEN) + 1)
     used = [own.evidence[:, own.totals > 0] for own in mixtures]
     claims = [np.zeros(len(own.kinds)) for own in mixtures]
+    usual = np.zeros(len(_PEAK) + len(_EVEN) + 1)
     for _ in range(7):
-        shares, votes = [], np.full(len(usual), 0.5)
+        shares, votes = [], np.zeros(len(usual))
         for k, (own, evidence) in enumerate(zip(mixtures, used, strict=True)):
             borrowed = usual[own.kinds] / np.bincount(own.kinds)[own.kinds]
-            shares.append(claims[k] + borrowed * (_BORROWED / borrowed.sum()))
+            shares.append(claims[k] + borrowed + 2 / len(own.kinds))
             claims[k] = shares[k] * (evidence @ (1 / (shares[k] @ evidence)))
-            votes += np.bincount(own.kinds, claims[k], len(usual)) / math.sqrt(
-                evidence.shape[1] or 1
-            )
-        usual = votes
+            rows = max(evidence.shape[1], 1)
+            votes += np.bincount(own.kinds, claims[k], len(usual)) / math.sqrt(rows)
+        usual = _BORROWED * votes / (votes.sum() + _BORROWED)
     return shares
 
 
