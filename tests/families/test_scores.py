@@ -4,19 +4,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from numba import njit
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln, logsumexp, xlogy
+from scipy.stats import nchypergeom_fisher
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, mutual_info_score
 
 from bnwidget.families.chain import Chain
 from bnwidget.families.scorer import Scorer
-from bnwidget.families.tables import additive, counts
+from bnwidget.families.tables import additive, counts, weak
 from bnwidget.families.tables.counts import UNIT, Tally, count, index
 from bnwidget.families.tables.information import pairwise_information
 from bnwidget.families.tables.scores import Score, bic
 
 # Python cannot call an inner kernel.
 push, additive_fit = njit(counts.push.py_func), njit(additive.additive_fit.py_func)
+weak_gain = njit(weak.weak_gain.py_func)
 SIZES = np.array([3, 2, 4, 2, 5])
 
 
@@ -84,7 +86,8 @@ def test_observed_gains_use_only_the_rows_where_both_ends_were_seen(codes):
         return max(dirichlet(table, cell) for cell in (8 / table.size, 1 / 3, 4 / 3))
 
     found = scorer(np.where(hidden, np.int16(-1), codes)).observed_gains(0, [1], np.arange(5) > 0)
-    assert found[2] == pytest.approx(fit(1, 2, 0) - fit(1, 0), abs=0.01)
+    as_weak = weak_gain_of(table_of(codes, seen, (1, 2, 0)).astype(np.int64))
+    assert found[2] == pytest.approx(max(fit(1, 2, 0) - fit(1, 0), as_weak), abs=0.01)
 
 
 @pytest.mark.parametrize("parents", [(), (2,), (1, 2), (1, 2, 4)])
@@ -100,7 +103,53 @@ def test_the_additive_fit_is_that_of_a_logistic_regression(codes, parents):
         expected = -log_loss(codes[0], model.predict_proba(x), normalize=False)
     expected -= np.log(1 + 600 / 3)
     expected -= sum((SIZES[p] - 1) * np.log(1 + 600 / (3 * SIZES[p])) for p in parents)
-    assert additive_fit(t, len(parents) + 1) == pytest.approx(expected, abs=0.3)
+    assert additive_fit(t, len(parents) + 1, expected - 1) == pytest.approx(expected, abs=0.3)
+
+
+def weak_gain_of(table):
+    """Of the middle axis, in [other parents, parent, child]."""
+    _, values, states = table.shape
+    return weak_gain(table.ravel() * UNIT, np.empty((8, table.size)), states, states, values)
+
+
+@pytest.mark.parametrize("shift", [0, 0.3, 0.6, 1])
+def test_a_weak_parents_gain_is_near_the_exact_bayes_factor_given_the_margins(shift):
+    rng = np.random.default_rng(0)
+    odds = np.exp(rng.normal(0, 0.7, (8, 1)) + [0, shift])
+    high = rng.binomial(60, odds / (1 + odds))
+    table = np.stack([60 - high, high], axis=-1)
+
+    def logs(ratios):
+        return sum(
+            nchypergeom_fisher.logpmf(own[1, 1], 120, 60, own[:, 1].sum(), ratios) for own in table
+        )
+
+    a, b, c, d = rng.gamma(2, size=(4, 500))
+    exact = logsumexp(logs(a * d / (b * c))) - np.log(500) - logs(1)
+    assert weak_gain_of(table) == pytest.approx(exact, abs=0.6 + 0.05 * abs(exact))
+
+
+def test_a_parent_that_only_follows_the_others_is_no_weak_parent():
+    rng = np.random.default_rng(0)
+    shares = rng.dirichlet(np.full(3, 0.5), size=(200, 12))
+    tables = rng.poisson(80 * shares[..., :, None] * shares[..., None, :])
+    gains = np.array(list(map(weak_gain_of, tables)))
+    assert gains.mean() < -2
+    assert (gains > 3).mean() <= 0.01
+
+
+def test_a_joint_score_is_the_same_for_every_order_of_a_complete_graph(codes):
+    def totals(joint):
+        own, score = scorer(codes), Score.of(5, a_table=[2, 32, 512], joint=joint)
+        return [
+            sum(own.family(score, node, order[:k]) for k, node in enumerate(order))
+            for order in itertools.permutations([0, 1, 2, 4])
+        ]
+
+    table = table_of(codes, 1, (0, 1, 2, 4)).ravel()
+    whole = max(dirichlet(table, strength / table.size) for strength in (2, 32, 512))
+    assert totals(joint=True) == pytest.approx([whole - 6 * 5] * 24, abs=0.05)
+    assert np.ptp(totals(joint=False)) > 1
 
 
 def test_pairwise_information_uses_the_rows_that_each_pair_has(codes):

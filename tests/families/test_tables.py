@@ -59,3 +59,12 @@ def test_it_predicts_new_rows_better_than_bdeu(name):
         plain = probabilities(counts, even_prior(counts.shape, 4))
         gain += np.log(smoothed(counts)[new] / plain[new]).mean()
     assert gain > 0
+
+
+def test_a_small_table_is_as_certain_as_the_rest_of_its_network():
+    small, certain = np.array([[2.0, 0, 0], [0, 0, 1]]), np.tile(40.0 * np.eye(3), (4, 1))
+    vague = np.random.default_rng(0).multinomial(40, [1 / 3] * 3, size=12).astype(float)
+    among_certain, among_vague = (
+        smoothed_together([small, *[own] * 8])[0] for own in (certain, vague)
+    )
+    assert among_vague[0, 0] + 0.05 < smoothed(small)[0, 0] < among_certain[0, 0] - 0.05

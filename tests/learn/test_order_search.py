@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import gammaln
 
@@ -10,7 +11,7 @@ from bnwidget.families.scorer import Scorer
 from bnwidget.families.tables.counts import count
 from bnwidget.families.tables.scores import Score
 from bnwidget.learn.knowledge import Knowledge, constraints
-from bnwidget.learn.search.order_search import search_orders
+from bnwidget.learn.search.order_search import reoriented, search_orders
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -45,3 +46,19 @@ def test_it_finds_the_best_of_all_graphs_on_six_nodes(seed):
     )  # fmt: skip
     assert sum(map(family, nodes, found)) == pytest.approx(optimum, abs=0.01)
     assert all(ranks[parent] < ranks[node] for node in nodes for parent in found[node])
+
+
+@pytest.mark.parametrize("start", [((), (0,), (1,), (2,)), ((1,), (), (1, 3), ())])
+@pytest.mark.parametrize("forbidden", [[], [("a", "b")]])
+def test_reorienting_keeps_the_links_and_finds_the_one_collider(start, forbidden):
+    rng = np.random.default_rng(0)
+    a, c = rng.random((2, 3000)) < 0.5
+    b, d = rng.random(3000) < 0.1 + 0.4 * a + 0.4 * c, c ^ (rng.random(3000) < 0.2)
+    df = pd.DataFrame({"a": a, "b": b, "c": c, "d": d})
+    table = bn.prepare(df).encode(df)
+    limits = constraints(Knowledge(forbidden=forbidden), table.variables, table.sizes)
+    scorer = Scorer(Chain.filled(table.columns, table.weights, table.sizes, rng))
+    found = reoriented(scorer, limits, np.zeros((4, 4)), start, rng)
+    links = {frozenset((parent, child)) for child in range(4) for parent in found[child]}
+    assert links == {frozenset(pair) for pair in [(0, 1), (1, 2), (2, 3)]}
+    assert found[0] == (1,) if forbidden else found[1] == (0, 2)

@@ -91,8 +91,9 @@ class Search:
         found, ranks = search_orders(
             scorer, score, limits, near, memory.graph, memory.ranks, *self._moves(state), rng
         )
-        if phase == "last" and not scorer.regressions:
+        if phase != "exploring" and not scorer.regressions:
             found = reoriented(scorer, limits, problem.pairs.association, found, rng)
+            ranks = np.argsort(ordering(found))
 
         draft = Draft(problem, state.structure)
         draft.become(found)
