@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln
 
+from bnwidget import threads
 from bnwidget.families.tables.gibbs import Chain, sweep
 
 # a -> c <- b, c -> d, b -> d
@@ -84,3 +85,18 @@ def test_hundreds_of_unlikely_children_do_not_underflow():
     chain = copies((-1, *[0] * children), 1, np.full(children + 1, 2), watched=1)
     sweep(chain, ((), *[(0,)] * children), tables, 1, np.random.default_rng(1))
     assert chain.drawn_from[0, 0] == pytest.approx([0.25, 0.75])
+
+
+def test_parts_add_up_to_the_whole_tables_counts_on_any_number_of_cores(monkeypatch):
+    rng = np.random.default_rng(0)
+    observed = rng.integers(SIZES[:, None], size=(4, 40_000), dtype=np.int16)
+    observed[rng.random(observed.shape) < 0.3] = -1
+    start = Chain.filled(observed, rng.random(40_000), SIZES, rng)
+    one, many = start.copy(), start.copy()
+    for chain, cores in ((one, 1), (many, 4)):
+        monkeypatch.setattr(threads, "cpu_count", lambda cores=cores: cores)
+        counts = sweep(chain, STRUCTURE, random_tables(0), 1, np.random.default_rng(1))
+        for found, expected in zip(counts, chain.family_counts(STRUCTURE), strict=True):
+            assert found == pytest.approx(expected)
+    assert np.array_equal(one.codes, many.codes)
+    assert (one.codes != start.codes)[:, -100:].any()

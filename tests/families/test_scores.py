@@ -115,7 +115,7 @@ def weak_gain_of(table):
 @pytest.mark.parametrize("shift", [0, 0.3, 0.6, 1])
 def test_a_weak_parents_gain_is_near_the_exact_bayes_factor_given_the_margins(shift):
     rng = np.random.default_rng(0)
-    odds = np.exp(rng.normal(0, 0.7, (8, 1)) + [0, shift])
+    odds = np.exp(rng.normal(0, 0.7, (8, 1)) + np.array([0, shift]))
     high = rng.binomial(60, odds / (1 + odds))
     table = np.stack([60 - high, high], axis=-1)
 
