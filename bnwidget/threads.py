@@ -1,9 +1,11 @@
 """Sharing out the steps of one fit among the cores."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -33,12 +35,20 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Resul
             waiting.extendleft([None] * threads)
             raise
 
-    with ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(take_turns) for _ in range(threads - 1)]
+    helpers = [_pool(os.getpid()).submit(take_turns) for _ in range(threads - 1)]
+    try:
         take_turns()
+    finally:  # One that has not begun is queued behind busy threads, perhaps this very one.
+        wait(helpers := [helper for helper in helpers if not helper.cancel()])
     for helper in helpers:
         helper.result()
     return [found[k] for k in range(len(jobs))]
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """Starting a thread takes as long as a small job. A forked process needs its own."""
+    return ThreadPoolExecutor(os.cpu_count(), "bnwidget")
 
 
 def in_threads_if_slow(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

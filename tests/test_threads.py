@@ -40,3 +40,10 @@ def test_no_job_is_begun_long_after_an_interrupt():
     with pytest.raises(KeyboardInterrupt):
         threads.in_threads(work, range(2000))
     assert len(begun) < 2000
+
+
+def test_jobs_may_share_out_jobs_of_their_own():
+    def work(job):
+        return sum(threads.in_threads(lambda k: time.sleep(0.001) or job * k, range(10)))
+
+    assert threads.in_threads(work, range(20)) == [45 * job for job in range(20)]
