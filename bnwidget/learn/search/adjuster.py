@@ -93,7 +93,6 @@ class Search:
         )
         if phase != "exploring" and not scorer.regressions:
             found = reoriented(scorer, limits, problem.pairs.association, found, rng)
-            ranks = np.argsort(ordering(found))
 
         draft = Draft(problem, state.structure)
         draft.become(found)
