@@ -87,7 +87,7 @@ def test_observed_gains_use_only_the_rows_where_both_ends_were_seen(codes):
 
     found = scorer(np.where(hidden, np.int16(-1), codes)).observed_gains(0, [1], np.arange(5) > 0)
     as_weak = weak_gain_of(table_of(codes, seen, (1, 2, 0)).astype(np.int64))
-    assert found[2] == pytest.approx(max(fit(1, 2, 0) - fit(1, 0), as_weak), abs=0.01)
+    assert found[2] == pytest.approx(max(fit(1, 2, 0) - fit(1, 0), as_weak - 2), abs=0.01)
 
 
 @pytest.mark.parametrize("parents", [(), (2,), (1, 2), (1, 2, 4)])

@@ -13,6 +13,8 @@ from bnwidget.jit import inner, kernel
 from bnwidget.linking import call
 
 _STEPS, _TABULATED = 32, 64
+# Rows can hardly rule out a small enough shift, so without a cost most pairs would go on trial.
+_WEAK_COST = 2.0
 _FINE = 2.0**24  # Sums of whole multiples of 1 / _FINE nats are the same in any order.
 _LOG_GAMMA = gammaln(1 + np.arange(_STEPS * _TABULATED + 1) / _STEPS)
 
@@ -151,4 +153,4 @@ def observed_scan(
         if weak:
             both = joint[: sizes[other] * rows * states]
             gain = call(weak, (both, t.work, states, rows * states, sizes[other]))
-            gains[other] = max(gains[other], gain)
+            gains[other] = max(gains[other], gain - _WEAK_COST)
