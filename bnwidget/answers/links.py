@@ -9,6 +9,7 @@ import numpy as np
 
 from bnwidget.answers.resampling import Vote, count_votes, kept_rows, leanings
 from bnwidget.answers.sizes import Sizes
+from bnwidget.answers.twins import in_turn, interchangeable
 from bnwidget.data.skip_rules import gates
 from bnwidget.families.scorer import Scorer
 from bnwidget.learn.knowledge import Knowledge
@@ -27,7 +28,7 @@ from bnwidget.parallel import run_jobs
 # A direction is decided if its link has this presence, and this share of resamples agree.
 DECIDED_PRESENCE, DECIDED_DIRECTION = 0.75, 0.9
 # Without kicks, each resample would stay with the fit's own directions, and so seem sure of them.
-_PACE = Pace(0, 2, exploring_sweeps=0, finishing_sweeps=2, kicks=4, most_kicks=44)
+_PACE = Pace(0, 2, exploring_sweeps=0, finishing_sweeps=2, kicks=4, most_kicks=44, plain=True)
 _INDUCED = 3.0  # nats
 _BURN_IN = 4  # repairs
 
@@ -62,7 +63,8 @@ def find_links(fit: Learner, n_jobs: int | None) -> tuple[Link, ...]:
     if len(graphs) < count:
         raise KeyboardInterrupt
     rules = _rules(problem, fit.knowledge or Knowledge())
-    votes = count_votes(own, graphs)
+    groups = interchangeable(problem, structure)
+    votes = count_votes(own, [in_turn(arcs, groups, k) for k, arcs in enumerate(graphs)])
     return wary_of_triangles([_link(problem, structure, vote, rules, sizes) for vote in votes])
 
 

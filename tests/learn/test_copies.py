@@ -74,3 +74,21 @@ def test_a_copy_makes_no_classes_in_a_dynamic_network(structure):
     dbn = bn.TransferDBN(structure=structure, max_states=3, random_state=0).fit(df, "year")
     assert [own.arcs for own in dbn.slices_] == [(("a", "again"),)] * 2
     assert len(dbn.transfers_[0].classes) == 1
+
+
+@pytest.mark.parametrize("first", [[], ["cause", "one"]])
+def test_twins_with_different_gaps_share_their_links_unless_knowledge_parts_them(first):
+    rng = np.random.default_rng(0)
+    cause = rng.random(2000) < 0.5
+    one = cause ^ (rng.random(2000) < 0.2)
+    effects = {name: one ^ (rng.random(2000) < 0.2) for name in "xy"}
+    df = pd.DataFrame({"cause": cause, "one": one, "other": ~one, **effects})
+    learner = bn.BNGS(knowledge=bn.Knowledge(first=first), random_state=0)
+    links = learner.fit(bn.hide(df, 0.1, random_state=0)).links()
+    presence = {
+        frozenset(row[:2]): row[2] for row in links[["source", "target", "presence"]].values
+    }
+    assert presence[frozenset(["one", "other"])] == 1
+    for name in ["cause"] if first else ["cause", "x", "y"]:
+        shares = [presence.get(frozenset([name, twin]), 0) for twin in ("one", "other")]
+        assert shares == pytest.approx([1, 0] if first else [0.5, 0.5], abs=0.25)

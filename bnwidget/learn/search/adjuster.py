@@ -78,7 +78,8 @@ class Search:
 
     def __call__(self, state: State, rng: Generator) -> tuple[State, Revision]:
         problem, memory, phase = self.problem, state.memory, state.memory.schedule.phase
-        score = problem.priced(_SCORES[phase])
+        plain = self.pace.plain and phase == "finishing"
+        score = problem.priced(_SCORES["exploring" if plain else phase])
         if phase != "exploring" and memory.judge is None:
             memory = self._with_judge(state, rng)
         scorer, limits = memory.judge or problem.families.score(state.chain), problem.constraints
@@ -91,7 +92,7 @@ class Search:
         found, ranks = search_orders(
             scorer, score, limits, near, memory.graph, memory.ranks, *self._moves(state), rng
         )
-        if phase != "exploring" and not scorer.regressions:
+        if score.additive and not scorer.regressions:
             found = reoriented(scorer, limits, problem.pairs.association, found, rng)
 
         draft = Draft(problem, state.structure)

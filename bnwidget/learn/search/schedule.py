@@ -24,6 +24,7 @@ class Pace(NamedTuple):
     on_all_rows: int = 0  # exploring iterations, after those on a sample
     patience: int = 6  # iterations without a lasting new arc, after which exploring ends
     turns: int = 1  # the fewest iterations in which a node meets all the others
+    plain: bool = False  # whether finishing keeps to the quick score of exploring
 
 
 # Regressions finish on impartial repairs, which need only the outline of a graph to start from.
