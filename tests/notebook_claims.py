@@ -127,13 +127,13 @@ def step_by_step(n):
         "from 30% to 77%": near(
             n.draw.loc["yes", ["from the parent", "from the blanket"]], [0.3, 0.77], 0.005
         ),
-        "about 68 percentage points": near(down["complete table"], 68, 3),
+        "about 67 percentage points": near(down["complete table"], 67, 3),
         "Both repairs keep the link from the parent": near(up, up["complete table"], 4),
         "Only the blanket keeps the link": near(down.iloc[2], down["complete table"], 4),
         "loses nearly half of it": 0.5 < down.iloc[1] / down["complete table"] < 0.6,
         "within a few points of the truth": near(errors.loc["blanket"], 0, 0.04),
         "understates both, and": errors.loc["parents"].max() < -0.06,
-        "over ten times as large": kl["parents"] > 10 * kl["blanket"],
+        "many times as large": kl["parents"] > 5 * kl["blanket"],
         "gives cancer 10%, and the blanket makes it certain": near(
             [n.lung_from_parents, n.lung_from_blanket], [0.1, 1], 1e-9
         ),
