@@ -74,8 +74,12 @@ def test_max_iter_bounds_the_run(most):
 
 def test_effort_searches_for_longer():
     df = gappy("sachs", 500, 0.3)[1]
-    plain, more = (bn.BNGS(effort=effort, random_state=0).fit(df) for effort in (1, 3))
-    assert len(more.history_) > len(plain.history_)
+    # When one search stops is a matter of chance.
+    plain, more = (
+        sum(len(bn.BNGS(effort=effort, random_state=seed).fit(df).history_) for seed in range(6))
+        for effort in (1, 3)
+    )
+    assert more > plain
 
 
 def test_an_interrupt_leaves_the_last_finished_iteration(monkeypatch):
