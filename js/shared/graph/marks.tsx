@@ -70,7 +70,11 @@ export const ArcShape = pure(({ route, name, halo, ...style }: ArcProps) => {
   const [fromX, fromY] = route.findLast(([a, b]) => Math.hypot(x - a, y - b) > 4) ?? [x, y - 1];
   const stretch = (6 + 1.4 * width) / Math.hypot(x - fromX, y - fromY);
   const [dx, dy] = [(x - fromX) * stretch, (y - fromY) * stretch];
-  const line = route.map(([a, b], k): Point => (k < route.length - 2 ? [a, b] : [a - dx, b - dy]));
+  // The line ends behind the head. Moving a far control point too would drag it behind a node.
+  const [lastX, lastY] = route.at(-2) as Point;
+  const near = Math.hypot(x - lastX, y - lastY) < 2 * Math.hypot(dx, dy);
+  const fixed = route.length - (near ? 2 : 1);
+  const line = route.map(([a, b], k): Point => (k < fixed ? [a, b] : [a - dx, b - dy]));
   const [start, ...rest] = pairs(line);
   const path = `M${start}C${rest.join(" ")}`;
   const wing = (side: number): Point => [x - dx + side * dy, y - dy - side * dx];
