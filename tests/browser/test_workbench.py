@@ -142,7 +142,9 @@ bench"""
 
     lab.value("bench.learn(), bench.close()")
     expect(output.locator(".widget")).to_have_count(0)
-    assert "bnwidget workbench" not in lab.value("[thread.name for thread in threading.enumerate()]")
+    assert "bnwidget workbench" not in lab.value(
+        "[thread.name for thread in threading.enumerate()]"
+    )
 
 
 def test_rules_on_arcs_with_a_refused_cycle_and_undo(lab):
